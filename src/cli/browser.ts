@@ -1,0 +1,57 @@
+// Finds a Chrome or Chromium for Playwright to drive, and gets one if the machine has none.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { chromium, type LaunchOptions } from 'playwright';
+
+const NAMES = ['google-chrome', 'google-chrome-stable', 'chromium', 'chromium-browser'];
+
+function findInstalled(): string | undefined {
+  const { PATH = '', PROGRAMFILES = '', LOCALAPPDATA = '' } = process.env;
+  return [
+    ...PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name))),
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    '/Applications/Chromium.app/Contents/MacOS/Chromium',
+    ...[PROGRAMFILES, LOCALAPPDATA].map((root) =>
+      join(root, 'Google/Chrome/Application/chrome.exe'),
+    ),
+    chromium.executablePath(),
+  ].find((path) => isAbsolute(path) && existsSync(path));
+}
+
+function succeeds(command: string, ...args: string[]): boolean {
+  return spawnSync(command, args, { stdio: ['ignore', 2, 2] }).status === 0;
+}
+
+function install(): string | undefined {
+  process.stderr.write('No Chrome or Chromium is installed: getting Chromium.\n');
+  const playwright = dirname(createRequire(import.meta.url).resolve('playwright/package.json'));
+  const downloaded = succeeds(
+    process.execPath,
+    join(playwright, 'cli.js'),
+    'install',
+    '--no-shell',
+    'chromium',
+  );
+  // Containers often reach a package mirror and nothing else.
+  if (!downloaded && process.getuid?.() === 0 && succeeds('apt-get', 'update', '-qq')) {
+    succeeds('apt-get', 'install', '-y', '-qq', 'chromium');
+  }
+  return findInstalled();
+}
+
+export function launchOptions(extraArgs: string[] = []): LaunchOptions {
+  const executablePath = process.env.CHROME_PATH ?? findInstalled() ?? install();
+  if (!executablePath || !existsSync(executablePath)) {
+    throw new Error(
+      'Found no Chrome or Chromium. Install one, or set CHROME_PATH to its executable.',
+    );
+  }
+  // Headless Chromium offers no WebGPU adapter without these, and on Linux no GPU without Vulkan.
+  const args = ['--enable-unsafe-webgpu', '--enable-gpu', '--ignore-gpu-blocklist'];
+  if (process.platform === 'linux' && ['/dev/dri', '/dev/nvidiactl'].some(existsSync)) {
+    args.push('--enable-features=Vulkan', '--use-angle=vulkan', '--disable-vulkan-surface');
+  }
+  return { executablePath, args: [...args, ...extraArgs] };
+}

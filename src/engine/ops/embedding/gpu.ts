@@ -1,0 +1,26 @@
+import { sliceRows, upload } from '../../matrix';
+import { bindableSpans } from '../../webgpu/bindings';
+import { eachElement } from '../../webgpu/shapes';
+import type { Lookup } from '.';
+
+export function lookUpGpu({ ids, places, words, positions, type, out }: Lookup): void {
+  const read = { ids: upload(ids), places: upload(places), positions, kind: type };
+  for (const span of bindableSpans(words)) {
+    const args = {
+      read: { ...read, words: sliceRows(words, span) },
+      write: { out },
+      ints: { ...span },
+    };
+    eachElement(
+      'embed',
+      out,
+      args,
+      () => /* wgsl */ `
+      fn each(row: u32, c: u32) {
+        // An id below the span wraps round, and so fails the test too.
+        let word = ids(row, 0u) - u.start;
+        if (word < u.length) { set_out(row, c, words(word, c) + kind(0u, c) + positions(places(row, 0u), c)); }
+      }`,
+    );
+  }
+}

@@ -1,0 +1,121 @@
+// Cuts a matrix product into dispatches that a GPU can bind and that keep it busy.
+import {
+  allocate,
+  reshape,
+  scoped,
+  sliceColumns,
+  sliceRows,
+  type Matrix,
+  type Span,
+} from '../../matrix';
+import { bindableSpans, fitsVec4 } from '../../webgpu/bindings';
+import { gpuDevice } from '../../webgpu/device';
+import { dispatch } from '../../webgpu/kernel';
+import { addColumnSumsGpu } from '../rows/gpu';
+import type { Product } from '.';
+import { matmulShader, TILE, TILE_DEPTH } from './shader';
+
+/** A weight gradient has few tiles and a long sum, so the sum is split until this many are at work. */
+const BUSY_WORKGROUPS = 256;
+const MIN_SPLIT_DEPTH = 256;
+
+function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
+  const {
+    a,
+    b,
+    bias,
+    activated,
+    transposeA = false,
+    transposeB = false,
+    accumulate = false,
+  } = args;
+  const { rows, columns } = args.out;
+  const depth = transposeA ? a.rows : a.columns;
+  const staged = gpuDevice().tuning.stagedTiles;
+  const wide = { a: fitsVec4(a), b: fitsVec4(b), out: fitsVec4(out, bias, activated) };
+  dispatch(
+    'matmul',
+    Math.ceil(rows / TILE) * Math.ceil(columns / TILE) * Math.ceil(depth / splitDepth),
+    {
+      read: { a, b, bias },
+      write: { out, activated },
+      wide: [
+        ...(wide.a ? ['a'] : []),
+        ...(wide.b ? ['b'] : []),
+        ...(wide.out ? ['out', 'bias', 'activated'] : []),
+      ],
+      ints: { rows, columns, depth, splitDepth },
+      variant: [transposeA, transposeB, accumulate, staged],
+      flops: 2 * rows * columns * depth,
+    },
+    (has) =>
+      matmulShader({
+        transposeA,
+        transposeB,
+        accumulate,
+        staged,
+        wide,
+        bias: has('bias'),
+        gelu: has('activated'),
+      }),
+  );
+}
+
+function multiplyBindable(args: Product): void {
+  const { a, out, transposeA, accumulate, bias, activated } = args;
+  const depth = transposeA ? a.rows : a.columns;
+  const tiles = Math.ceil(out.rows / TILE) * Math.ceil(out.columns / TILE);
+  const wanted = Math.floor(Math.min(BUSY_WORKGROUPS / tiles, depth / MIN_SPLIT_DEPTH));
+  if (wanted < 2 || !accumulate || bias || activated || out.stride !== out.columns) {
+    dispatchTiles(args, out, depth);
+    return;
+  }
+  const splitDepth = Math.ceil(depth / wanted / TILE_DEPTH) * TILE_DEPTH;
+  const splits = Math.ceil(depth / splitDepth);
+  const size = out.rows * out.columns;
+  scoped(() => {
+    const partials = allocate(splits * out.rows, out.columns);
+    dispatchTiles({ ...args, accumulate: false }, partials, splitDepth);
+    addColumnSumsGpu(reshape(partials, splits, size), reshape(out, 1, size));
+  });
+}
+
+const columnsOf = (matrix: Matrix, { start, length }: Span) => sliceColumns(matrix, start, length);
+
+/** Only a vocabulary table is too large to bind, and it is either `b` or, as a gradient, `out`. */
+export function matmulGpu(args: Product): void {
+  const { a, b, out, bias, activated, transposeA, transposeB } = args;
+  const outSpans = bindableSpans(out);
+  if (outSpans.length > 1) {
+    for (const span of outSpans) {
+      matmulGpu({
+        ...args,
+        a: transposeA ? columnsOf(a, span) : sliceRows(a, span),
+        out: sliceRows(out, span),
+        activated: activated && sliceRows(activated, span),
+      });
+    }
+    return;
+  }
+  const spans = bindableSpans(b);
+  if (spans.length === 1) {
+    multiplyBindable(args);
+    return;
+  }
+  for (const span of spans) {
+    const last = span === spans.at(-1);
+    const part = transposeB
+      ? {
+          out: columnsOf(out, span),
+          bias: bias && columnsOf(bias, span),
+          activated: activated && columnsOf(activated, span),
+        }
+      : {
+          a: transposeA ? sliceRows(a, span) : columnsOf(a, span),
+          accumulate: span.start > 0 || args.accumulate,
+          bias: last ? bias : undefined,
+          activated: last ? activated : undefined,
+        };
+    multiplyBindable({ ...args, b: sliceRows(b, span), ...part });
+  }
+}

@@ -1,0 +1,104 @@
+import { allocate, scoped, sliceRows, upload, type Matrix } from '../../matrix';
+import { bindableSpans } from '../../webgpu/bindings';
+import { eachElement, when } from '../../webgpu/shapes';
+import type { RowMap } from '.';
+
+export function fillGpu(matrix: Matrix, value: number): void {
+  for (const span of bindableSpans(matrix)) {
+    const out = sliceRows(matrix, span);
+    eachElement(
+      'fill',
+      out,
+      { write: { out }, floats: { value } },
+      () => /* wgsl */ `
+      fn each(row: u32, column: u32) { set_out(row, column, u.value); }`,
+    );
+  }
+}
+
+export function combineGpu(source: Matrix, target: Matrix, add: boolean): void {
+  for (const span of bindableSpans(target)) {
+    const [x, out] = [sliceRows(source, span), sliceRows(target, span)];
+    eachElement(
+      'combine',
+      out,
+      { read: { x }, write: { out }, variant: [add] },
+      () => /* wgsl */ `
+      fn each(row: u32, c: u32) { set_out(row, c, x(row, c) ${when(add, '+ out(row, c)')}); }`,
+    );
+  }
+}
+
+/** Rows that one thread sums. Taller matrices are summed in rounds, to keep many threads at work. */
+const ROWS_PER_THREAD = 64;
+
+function sumColumns(x: Matrix, total: Matrix, squares: boolean): void {
+  const chunks = Math.ceil(x.rows / ROWS_PER_THREAD);
+  const out = chunks === 1 ? total : allocate(chunks, x.columns);
+  const args = {
+    read: { x },
+    write: { out },
+    ints: { height: x.rows },
+    variant: [squares, chunks === 1],
+  };
+  eachElement(
+    'sumColumns',
+    out,
+    args,
+    () => /* wgsl */ `
+    fn each(chunk: u32, column: u32) {
+      var sum = 0.0;
+      let first = chunk * ${ROWS_PER_THREAD}u;
+      for (var row = first; row < min(u.height, first + ${ROWS_PER_THREAD}u); row++) {
+        let value = x(row, column);
+        sum += value ${when(squares, '* value')};
+      }
+      set_out(chunk, column, sum ${when(chunks === 1, '+ out(0u, column)')});
+    }`,
+  );
+  if (chunks > 1) sumColumns(out, total, false);
+}
+
+export function addColumnSumsGpu(source: Matrix, target: Matrix, squares = false): void {
+  scoped(() => {
+    for (const span of bindableSpans(source)) sumColumns(sliceRows(source, span), target, squares);
+  });
+}
+
+/** Entries are sorted by target row, so that one thread owns each sum and no atomics are needed. */
+export function addRowsGpu(x: Matrix, target: Matrix, { from, to, weights }: RowMap): void {
+  const order = new Int32Array(to.length).map((_, i) => i).sort((i, j) => to[i] - to[j] || i - j);
+  for (const span of bindableSpans(target)) {
+    const entries = order.filter((i) => to[i] >= span.start && to[i] < span.start + span.length);
+    if (entries.length === 0) continue;
+    const groups: number[] = [];
+    entries.forEach((entry, index) => {
+      if (index === 0 || to[entry] !== to[entries[index - 1]])
+        groups.push(to[entry] - span.start, index, 0);
+      groups[groups.length - 1] = index + 1;
+    });
+    scoped(() => {
+      const read = {
+        x,
+        groups: upload(Int32Array.from(groups), 3),
+        sources: upload(entries.map((i) => from[i])),
+        weights: weights && upload(Float32Array.from(entries, (i) => weights[i])),
+      };
+      const grid = { rows: read.groups.rows, columns: x.columns };
+      eachElement(
+        'addRows',
+        grid,
+        { read, write: { out: sliceRows(target, span) } },
+        (has) => /* wgsl */ `
+        fn each(group: u32, column: u32) {
+          let row = groups(group, 0u);
+          var sum = out(row, column);
+          for (var i = groups(group, 1u); i < groups(group, 2u); i++) {
+            sum += x(sources(i, 0u), column) ${when(has('weights'), '* weights(i, 0u)')};
+          }
+          set_out(row, column, sum);
+        }`,
+      );
+    });
+  }
+}

@@ -1,0 +1,102 @@
+import * as tf from '@tensorflow/tfjs';
+import { expect, test } from 'vitest';
+import { download, upload } from '../matrix';
+import { randomIds } from '../testing/cases';
+import { describeKernels, expectClose, normals, onPlainBackend } from '../testing/compare';
+import { extendCache } from './cache';
+import { topTokens } from './topTokens';
+import { tripletLoss } from './triplet';
+
+function softmax(values) {
+  const total = values.reduce((sum, value) => sum + Math.exp(value), 0);
+  return Array.from(values, (value) => Math.exp(value) / total);
+}
+
+describeKernels('ops that choose', () => {
+  test.each([false, true])(
+    'top tokens are the sorted, penalised log-probabilities (copying: %s)',
+    async (copying) => {
+      const [beams, vocabulary, sourceLength, count] = [3, 131, 70, 8];
+      const [logits, scores, gate] = [
+        normals(beams * vocabulary, 1),
+        normals(beams * sourceLength, 2),
+        normals(beams, 3),
+      ];
+      const [sourceIds, history] = [
+        randomIds(sourceLength, 40),
+        randomIds(beams * 30, 40, 'history'),
+      ];
+      const expected = Array.from(gate, (gateLogit, beam) => {
+        const row = (values, size) => values.subarray(beam * size, (beam + 1) * size);
+        const generate = copying ? 1 / (1 + Math.exp(-gateLogit)) : 1;
+        const mixed = softmax(row(logits, vocabulary)).map((p) => p * generate);
+        softmax(row(scores, sourceLength)).forEach(
+          (p, j) => (mixed[sourceIds[j]] += p * (1 - generate)),
+        );
+        return mixed
+          .map((p, id) => [Math.log(p) * (row(history, 30).includes(id) ? 1.2 : 1), id])
+          .sort((a, b) => b[0] - a[0])
+          .slice(0, count);
+      });
+      const copy = {
+        scores: upload(scores, sourceLength),
+        gate: upload(gate),
+        sourceIds: upload(sourceIds),
+        ranges: upload(Int32Array.of(0, sourceLength, 0, sourceLength, 0, sourceLength), 2),
+      };
+      const best = topTokens(upload(logits, vocabulary), copying ? copy : undefined, history, {
+        count,
+        repetitionPenalty: 1.2,
+      });
+      expectClose(await download(best), expected.flat(2), 1e-6);
+    },
+  );
+
+  test('the cache follows each beam to its parent', async () => {
+    const grown = extendCache({
+      past: upload(Float32Array.of(1, 2, 3, 4, 5, 6), 1),
+      parents: upload(Int32Array.of(2, 0, 2)),
+      latest: upload(Float32Array.of(7, 8, 9), 1),
+      length: 3,
+    });
+    expect([...(await download(grown))]).toEqual([5, 6, 7, 1, 2, 8, 5, 6, 9]);
+  });
+
+  test.each([false, true])(
+    'triplet loss is the hinge on cosine distances (semi-hard: %s)',
+    async (semiHard) => {
+      const [pairs, width, margin] = [7, 67, 0.1];
+      const vectors = normals(2 * pairs * width, 'vectors');
+      const preferences = normals(2 * pairs * pairs, 'preferences').map((value, at) =>
+        at % pairs === Math.floor(at / (2 * pairs)) ? 0 : Math.abs(value),
+      );
+      const [losses, gradient] = await onPlainBackend(() => {
+        let rowLosses;
+        const slope = tf.grad((x) => {
+          const units = x.div(x.square().sum(1, true).sqrt());
+          const distances = tf.sub(1, units.slice(0, pairs).matMul(units, false, true));
+          const signs = distances.arraySync().map((row, i) => {
+            const allowed = [...row.keys()].filter((c) => preferences[2 * pairs * i + c] > 0);
+            const farther = allowed
+              .filter((c) => semiHard && row[c] > row[pairs + i])
+              .sort((a, b) => row[a] - row[b]);
+            const negative =
+              farther[0] ??
+              allowed.sort(
+                (a, b) => preferences[2 * pairs * i + b] - preferences[2 * pairs * i + a],
+              )[0];
+            return row.map((_, c) => Number(c === pairs + i) - Number(c === negative));
+          });
+          const hinge = distances.mul(signs).sum(1).add(margin).relu();
+          rowLosses = hinge.dataSync();
+          return hinge.mean();
+        })(tf.tensor2d(vectors, [2 * pairs, width]));
+        return [rowLosses, slope.dataSync()];
+      });
+      const actual = tripletLoss(upload(vectors, width), preferences, { margin, semiHard });
+      expect(losses.some((loss) => loss > 0)).toBe(true);
+      expectClose(await download(actual.losses), losses);
+      expectClose(await download(actual.gradient), gradient);
+    },
+  );
+});

@@ -1,0 +1,50 @@
+// What the optimisers share: their interface, and the grouping of parameters into flat runs.
+import { reshape, type Matrix } from '../matrix';
+import { ALIGNMENT, type Parameter, type Slab } from '../parameters';
+
+export interface Optimizer {
+  /**
+   * Updates the trainable parameters and zeroes their gradients. `clip` comes from
+   * `measureGradients`. State belongs to the parameter, so freezing others does not disturb it.
+   */
+  step(learningRate: number, clip: Matrix): void;
+  /** The running means of the trainable parameters, by name, to be saved or written over. */
+  state(): Map<string, Matrix>;
+  /** Says that the state written into `state()` came from this many steps. */
+  resumeAfter(steps: number): void;
+  dispose(): void;
+}
+
+/** Neighbouring parameters of one slab, which a kernel can treat as one array. */
+export class Run {
+  private readonly slab: Slab;
+  private extent: number;
+
+  constructor(readonly first: Parameter) {
+    this.slab = first.slab;
+    this.extent = first.extent;
+  }
+
+  extendBy(next: Parameter): boolean {
+    const adjacent = next.slab === this.slab && next.start === this.first.start + this.extent;
+    if (adjacent) this.extent += next.extent;
+    return adjacent;
+  }
+
+  view(role: string): Matrix {
+    return reshape(this.slab.buffer(role), this.extent / ALIGNMENT, ALIGNMENT, this.first.start);
+  }
+}
+
+export function runsOf(
+  parameters: readonly Parameter[],
+  alike: (a: Parameter, b: Parameter) => boolean = () => true,
+): Run[] {
+  const runs: Run[] = [];
+  for (const parameter of parameters) {
+    const run = runs.findLast(({ first }) => first.slab === parameter.slab);
+    if (!(run && alike(run.first, parameter) && run.extendBy(parameter)))
+      runs.push(new Run(parameter));
+  }
+  return runs;
+}

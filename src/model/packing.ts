@@ -1,0 +1,46 @@
+// Batches hold real tokens end to end, with no padding.
+import type { Span } from '../engine/matrix';
+import { FIRST_POSITION } from './architecture';
+
+export type Tokens = readonly number[];
+
+export interface Packed {
+  ids: Int32Array;
+  places: Int32Array;
+  spans: Span[];
+}
+
+export const countTokens = (sequences: readonly Tokens[]): number =>
+  sequences.reduce((sum, { length }) => sum + length, 0);
+
+export function pack(sequences: readonly Tokens[]): Packed {
+  const ids = new Int32Array(countTokens(sequences));
+  const places = new Int32Array(ids.length);
+  let at = 0;
+  const spans = sequences.map((sequence) => {
+    const start = at;
+    ids.set(sequence, start);
+    for (let i = 0; i < sequence.length; i++) places[at++] = FIRST_POSITION + i;
+    return { start, length: sequence.length };
+  });
+  return { ids, places, spans };
+}
+
+/** Cuts items, in order, into groups of at most `budget` tokens. A longer item goes alone. */
+export function groupByTokens<Item>(
+  items: readonly Item[],
+  tokensOf: (item: Item) => number,
+  budget: number,
+): Item[][] {
+  const groups: Item[][] = [];
+  let used = Infinity;
+  for (const item of items) {
+    used += tokensOf(item);
+    if (used > budget) {
+      groups.push([]);
+      used = tokensOf(item);
+    }
+    groups[groups.length - 1].push(item);
+  }
+  return groups;
+}

@@ -27,10 +27,10 @@ export class EncoderDecoder {
   }
 
   /** The decoder's output at every target token, given the true tokens before it. */
-  teacherForce(pass: Pass, examples: readonly Example[]): ReturnType<Decoder['decode']> {
+  teacherForce(pass: Pass, examples: readonly Example[], encoded?: Matrix): ReturnType<Decoder['decode']> {
     const source = pack(examples.map(({ source }) => source));
     const shifted = pack(examples.map(({ target }) => [START, ...target.slice(0, -1)]));
-    const memory = this.encoder.encode(pass, source);
+    const memory = encoded ?? this.encoder.encode(pass, source);
     return this.decoder.decode(pass, shifted, {
       memory,
       sourceIds: upload(source.ids),
@@ -42,8 +42,8 @@ export class EncoderDecoder {
   }
 
   /** Each target token's loss, `[tokens, 1]`. A tape gets the gradient of their sum times `scale`. */
-  losses(pass: Pass, examples: readonly Example[], scale = 1): Matrix {
-    const { hidden, copy } = this.teacherForce(pass, examples);
+  losses(pass: Pass, examples: readonly Example[], scale = 1, encoded?: Matrix): Matrix {
+    const { hidden, copy } = this.teacherForce(pass, examples, encoded);
     const labels = pack(examples.map(({ target }) => target)).ids;
     return crossEntropy(pass, hidden, this.decoder.projection, labels, { copy, scale });
   }

@@ -5,7 +5,7 @@ import { randomIds } from '../testing/cases';
 import { describeKernels, expectClose, normals, onPlainBackend } from '../testing/compare';
 import { extendCache } from './cache';
 import { topTokens } from './topTokens';
-import { tripletLoss } from './triplet';
+import { infoNceLoss, tripletLoss } from './contrastive';
 
 function softmax(values) {
   const total = values.reduce((sum, value) => sum + Math.exp(value), 0);
@@ -99,4 +99,25 @@ describeKernels('ops that choose', () => {
       expectClose(await download(actual.gradient), gradient);
     },
   );
+
+  test('InfoNCE is the cross-entropy of scaled cosines, both ways', async () => {
+    const [pairs, width] = [5, 67];
+    const vectors = normals(2 * pairs * width, 'vectors');
+    const repel = (a, b) => a + b !== 3;
+    const [losses, gradient] = await onPlainBackend(() => {
+      let rowLosses;
+      const slope = tf.grad((x) => {
+        const [anchors, positives] = x.div(x.square().sum(1, true).sqrt()).split(2);
+        const barred = tf.eye(pairs).arraySync().map((row, a) => row.map((_, b) => (a === b || repel(a, b) ? 0 : -1e4)));
+        const logits = anchors.matMul(positives, false, true).div(0.05).add(barred);
+        const both = tf.concat([logits, logits.transpose()].map((side) => side.logSoftmax().mul(tf.eye(pairs)).sum(1).neg()));
+        rowLosses = both.dataSync();
+        return both.mean();
+      })(tf.tensor2d(vectors, [2 * pairs, width]));
+      return [rowLosses, slope.dataSync()];
+    });
+    const actual = infoNceLoss(upload(vectors, width), repel, 0.05);
+    expectClose(await download(actual.losses), losses);
+    expectClose(await download(actual.gradient), gradient);
+  });
 });

@@ -61,7 +61,7 @@ export async function openWasm(): Promise<Device> {
     allocate(shape, dtype) {
       const tensor = tf.engine().makeTensorFromTensorInfo(wasmBackend().makeOutput(shape, dtype));
       if (wasmBackend().getMemoryOffset(tensor.dataId) === 0) {
-        throw new Error('WASM ran out of its 4 GiB of memory. Use a smaller model or micro-batch.');
+        throw new Error('WASM ran out of its 4 GiB of memory.');
       }
       return tensor;
     },

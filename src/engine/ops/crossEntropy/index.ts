@@ -26,7 +26,7 @@ export interface RowLosses {
   gradientScale: number | undefined;
 }
 
-const rowLosses = perBackend({ webgpu: rowLossesGpu, wasm: rowLossesCpu });
+export const rowLosses = perBackend({ webgpu: rowLossesGpu, wasm: rowLossesCpu });
 
 /** 32 MiB of logits. */
 const BLOCK_ELEMENTS = 2 ** 23;

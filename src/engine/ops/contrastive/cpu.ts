@@ -14,20 +14,20 @@ const dot = (a: Float32Array, b: Float32Array) =>
   a.reduce((sum, value, i) => sum + value * b[i], 0);
 const inverseLength = (x: Float32Array) => 1 / Math.sqrt(dot(x, x) + 1e-24);
 
-export function normalizeCpu(x: Matrix, out: Matrix): void {
+export function normalizeCpu(x: Matrix, out: Matrix, length: number): void {
   const units = rowsOf(out);
   rowsOf(x).forEach((vector, row) => {
-    const scale = inverseLength(vector);
+    const scale = length * inverseLength(vector);
     units[row].set(vector.map((value) => value * scale));
   });
 }
 
-export function normalizeBackwardCpu(x: Matrix, gradient: Matrix): void {
+export function normalizeBackwardCpu(x: Matrix, gradient: Matrix, length: number): void {
   const gradients = rowsOf(gradient);
   rowsOf(x).forEach((vector, row) => {
     const scale = inverseLength(vector);
     const along = dot(vector, gradients[row]) * scale * scale;
-    gradients[row].set(gradients[row].map((value, c) => (value - along * vector[c]) * scale));
+    gradients[row].set(gradients[row].map((value, c) => (value - along * vector[c]) * scale * length));
   });
 }
 

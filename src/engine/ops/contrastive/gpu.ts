@@ -9,25 +9,25 @@ const INVERSE_LENGTH = /* wgsl */ `
     return inverseSqrt(rowSum(squares) + 1e-24);
   }`;
 
-export function normalizeGpu(x: Matrix, out: Matrix): void {
+export function normalizeGpu(x: Matrix, out: Matrix, length: number): void {
   eachRow(
     'normalize',
     x,
-    { read: { x }, write: { out } },
+    { read: { x }, write: { out }, floats: { length } },
     () => /* wgsl */ `
     ${INVERSE_LENGTH}
     fn each(row: u32) {
       let scale = inverseLength(row);
-      ${EACH_COLUMN} { set_out(row, c, x(row, c) * scale); }
+      ${EACH_COLUMN} { set_out(row, c, x(row, c) * scale * u.length); }
     }`,
   );
 }
 
-export function normalizeBackwardGpu(x: Matrix, gradient: Matrix): void {
+export function normalizeBackwardGpu(x: Matrix, gradient: Matrix, length: number): void {
   eachRow(
     'normalizeBackward',
     x,
-    { read: { x }, write: { gradient } },
+    { read: { x }, write: { gradient }, floats: { length } },
     () => /* wgsl */ `
     ${INVERSE_LENGTH}
     fn each(row: u32) {
@@ -35,7 +35,7 @@ export function normalizeBackwardGpu(x: Matrix, gradient: Matrix): void {
       var along = 0.0;
       ${EACH_COLUMN} { along += x(row, c) * gradient(row, c); }
       along = rowSum(along) * scale * scale;
-      ${EACH_COLUMN} { set_gradient(row, c, (gradient(row, c) - along * x(row, c)) * scale); }
+      ${EACH_COLUMN} { set_gradient(row, c, (gradient(row, c) - along * x(row, c)) * scale * u.length); }
     }`,
   );
 }

@@ -1,0 +1,51 @@
+// From pairs to the three splits that a run uses: divided, sampled, and free of copies across them.
+import { Random } from '../engine/random';
+import { copyDetector, fingerprint } from './duplicates';
+import { countDrop, type Dropped, type Pair } from './pairs';
+import type { SplitName } from './rows';
+import { splitPairs, type Splits, type SplitUnit } from './splits';
+
+export interface Corpus extends Splits {
+  unit: SplitUnit;
+  dropped: Dropped;
+}
+
+/** The most rows that each split takes. */
+export interface CorpusSettings extends Record<SplitName, number> {
+  seed: number;
+  removeDuplicates: boolean;
+}
+
+export function buildCorpus(pairs: readonly Pair[], settings: CorpusSettings, dropped: Dropped = {}): Corpus {
+  const { splits, unit } = splitPairs(pairs, settings.seed);
+
+  // Copies leave the training side, so that a published test split stays whole.
+  function sample(name: SplitName, heldOut: Pair[]): Pair[] {
+    const isCopy = copyDetector(heldOut.map(({ code }) => code));
+    const seen = new Set<number>();
+    const taken: Pair[] = [];
+    for (const pair of new Random(settings.seed, name).shuffled(splits[name])) {
+      if (taken.length === settings[name]) break;
+      if (!settings.removeDuplicates || name === 'test') taken.push(pair);
+      else if (isCopy(pair.code)) countDrop(dropped, 'a copy or near copy of a held-out function');
+      else if (seen.size === seen.add(fingerprint(pair.code + pair.summary)).size) countDrop(dropped, 'a repeat of another row');
+      else taken.push(pair);
+    }
+    if (taken.length === 0) throw new Error(`The ${name} split is empty once copies of held-out functions are removed.`);
+    return taken;
+  }
+
+  const test = sample('test', []);
+  const validation = sample('validation', test);
+  return { train: sample('train', [...validation, ...test]), validation, test, unit, dropped };
+}
+
+/** Returns a test of whether a row of other data would give away the corpus's held-out rows. */
+export function leakDetector({ validation, test, unit }: Corpus): (row: { project: string; path: string }, ...codes: string[]) => boolean {
+  const heldOut = [...validation, ...test];
+  const isCopy = copyDetector(heldOut.map(({ code }) => code));
+  const projects = new Set(unit === 'file' || unit === 'function' ? [] : heldOut.map(({ project }) => project).filter(Boolean));
+  // A history's paths start at the repository, and a folder's may start above it.
+  const files = new Set(unit === 'file' ? heldOut.flatMap(({ path, project }) => [path, path.slice(project.length + 1)]) : []);
+  return ({ project, path }, ...codes) => projects.has(project) || files.has(path) || codes.some(isCopy);
+}

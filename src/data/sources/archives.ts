@@ -1,0 +1,48 @@
+// Opens a zip, a wheel or a tar file as a list of files. Nothing is ever written to disk.
+import { Reader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
+import { createTarDecoder } from 'modern-tar';
+import { messageOf } from '../../errors';
+import { collect, fromBytes, streamOf, type ByteSource, type Chunks } from './bytes';
+import { expansionLimit, LIMITS, tooLarge } from './limits';
+import type { FileNode } from './tree';
+
+class SourceReader extends Reader<ByteSource> {
+  constructor(private readonly source: ByteSource) {
+    super(source);
+    this.size = source.size;
+  }
+
+  override readUint8Array(start: number, length: number): Promise<Uint8Array> {
+    return this.source.read(start, Math.min(this.size, start + length));
+  }
+}
+
+export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
+  const reader = new ZipReader(new SourceReader(source), { useWebWorkers: false, checkSignature: true });
+  const entries = await reader.getEntries().catch((cause: unknown) => {
+    throw new Error(`the zip file is damaged or cut short (${messageOf(cause)})`, { cause });
+  });
+  const limit = expansionLimit(source.size);
+  if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > limit) throw tooLarge('its unpacked size', limit);
+  return entries.flatMap((entry) => {
+    if (entry.directory) return [];
+    const open = async () => {
+      if (entry.uncompressedSize > LIMITS.wholeFileBytes) throw tooLarge('the file', LIMITS.wholeFileBytes);
+      return fromBytes(await entry.getData(new Uint8ArrayWriter()));
+    };
+    return [{ name: entry.filename, open }];
+  });
+}
+
+/** A tar file can only be read in order, so the files that may be wanted are kept in memory. */
+export async function tarFiles(chunks: Chunks, wanted: RegExp): Promise<FileNode[]> {
+  const files: FileNode[] = [];
+  for await (const { header, body } of streamOf(chunks).pipeThrough(createTarDecoder({ strict: true }))) {
+    const keep = header.type === 'file' && header.size <= LIMITS.wholeFileBytes && wanted.test(header.name);
+    const bytes = keep ? await collect(body as Chunks, Infinity) : await body.cancel();
+    if (header.type !== 'file') continue;
+    const open = () => (bytes ? Promise.resolve(fromBytes(bytes)) : Promise.reject(tooLarge('the file', LIMITS.wholeFileBytes)));
+    files.push({ name: header.name, open });
+  }
+  return files;
+}

@@ -1,0 +1,45 @@
+// Divides pairs so that a model is never scored on a project or file that it learned from.
+import { deriveSeed } from '../engine/random';
+import type { Pair } from './pairs';
+import type { SplitName } from './rows';
+
+export type Splits = Record<SplitName, Pair[]>;
+/** `source` means that the data came already split. */
+export type SplitUnit = 'source' | 'project' | 'file' | 'function';
+
+export const SPLIT_NAMES = ['train', 'validation', 'test'] as const;
+
+const UNITS: [SplitUnit, (pair: Pair, index: number) => string][] = [
+  ['project', ({ project }) => project],
+  ['file', ({ project, path }) => `${project}\n${path}`],
+  ['function', (_, index) => String(index)],
+];
+
+/** Each held-out split aims at a tenth of the rows, and may end with half to twice that. */
+function splitGroups(groups: Map<string, Pair[]>, total: number, seed: number): Splits | undefined {
+  const aim = Math.max(1, total / 10);
+  const splits: Splits = { train: [], validation: [], test: [] };
+  const ordered = Array.from(groups, ([key, pairs]) => ({ pairs, rank: deriveSeed(seed, key) })).sort((a, b) => a.rank - b.rank);
+  for (const { pairs } of ordered) {
+    const room = [splits.test, splits.validation].find(({ length }) => length < aim && length + pairs.length <= 2 * aim);
+    for (const pair of pairs) (room ?? splits.train).push(pair);
+  }
+  return SPLIT_NAMES.every((name) => splits[name].length >= aim / 2) ? splits : undefined;
+}
+
+/** Uses the data's own splits if it has all three, and otherwise the largest unit that divides it. */
+export function splitPairs(pairs: readonly Pair[], seed: number): { splits: Splits; unit: SplitUnit } {
+  const [train, validation, test] = SPLIT_NAMES.map((name) => pairs.filter(({ split = 'train' }) => split === name));
+  if (train.length > 0 && validation.length > 0 && test.length > 0) return { splits: { train, validation, test }, unit: 'source' };
+
+  for (const [unit, keyOf] of UNITS) {
+    const groups = new Map<string, Pair[]>();
+    pairs.forEach((pair, index) => {
+      const key = keyOf(pair, index);
+      if (!groups.get(key)?.push(pair)) groups.set(key, [pair]);
+    });
+    const splits = splitGroups(groups, pairs.length, seed);
+    if (splits) return { splits, unit };
+  }
+  throw new Error(`The data has ${pairs.length} documented functions, and a run needs at least 3.`);
+}

@@ -1,0 +1,35 @@
+// METEOR, 0 to 1, as NLTK aligns it. Unlike BLEU and ROUGE it credits stems and synonyms.
+import { stemmer } from 'stemmer';
+import type { Synonyms } from './synonyms';
+import { treebankWords } from './treebank';
+
+const stems = new Map<string, string>();
+
+function stemOf(word: string): string {
+  let stem = stems.get(word);
+  if (stem === undefined) stems.set(word, (stem = stemmer(word)));
+  return stem;
+}
+
+export function meteor(prediction: string, reference: string, synonyms: Synonyms): number {
+  const [a, b] = [treebankWords(prediction), treebankWords(reference)];
+  const [stemsA, stemsB] = [a.map(stemOf), b.map(stemOf)];
+  const passes = [
+    (i: number, j: number) => a[i] === b[j],
+    (i: number, j: number) => stemsA[i] === stemsB[j],
+    (i: number, j: number) => synonyms(stemsA[i]).has(stemsB[j]),
+  ];
+  const partners = a.map(() => -1);
+  const taken = new Set<number>();
+  for (const match of passes) {
+    for (let i = a.length - 1; i >= 0; i--) {
+      if (partners[i] >= 0) continue;
+      partners[i] = b.findLastIndex((_, j) => !taken.has(j) && match(i, j));
+      if (partners[i] >= 0) taken.add(partners[i]);
+    }
+  }
+  const matches = taken.size;
+  if (matches === 0) return 0;
+  const chunks = partners.filter((j, i) => j >= 0 && (j === 0 || partners[i - 1] !== j - 1)).length;
+  return (matches / (0.9 * b.length + 0.1 * a.length)) * (1 - 0.5 * (chunks / matches) ** 3);
+}

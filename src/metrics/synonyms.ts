@@ -1,0 +1,39 @@
+// WordNet's synonyms, from the list of synsets that the build makes.
+import { gunzipSync, strFromU8 } from 'fflate';
+import { readAsset } from '../assets';
+
+export type Synonyms = (word: string) => ReadonlySet<string>;
+
+/** WordNet's rules from an inflected form to a base form, for each part of speech. */
+const ENDINGS = {
+  n: 's: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y',
+  v: 's: ies:y es:e es: ed:e ed: ing:e ing:',
+  a: 'er: est: er:e est:e',
+  r: '',
+};
+const RULES = Object.entries(ENDINGS).flatMap(([part, rules]) =>
+  `: ${rules}`.trim().split(' ').map((rule) => [part, ...rule.split(':')]),
+);
+
+async function load(): Promise<Synonyms> {
+  const text = strFromU8(gunzipSync(await readAsset('generated/synsets.bin')));
+  // Each line is a part of speech and a word, a tab, and the words that share a synset with it.
+  const entries = new Map(text.split('\n').map((line) => line.split('\t') as [string, string]));
+  const known = new Map<string, Set<string>>();
+  return (word) => {
+    let found = known.get(word);
+    if (!found) {
+      const lists = RULES.filter(([, ending]) => word.endsWith(ending)).map(
+        ([part, ending, base]) => entries.get(part + word.slice(0, word.length - ending.length) + base) ?? '',
+      );
+      known.set(word, (found = new Set(lists.join(' ').split(' '))));
+    }
+    return found;
+  };
+}
+
+let loading: Promise<Synonyms> | undefined;
+
+export function loadSynonyms(): Promise<Synonyms> {
+  return (loading ??= load());
+}

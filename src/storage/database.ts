@@ -1,0 +1,63 @@
+// The one IndexedDB store. It holds records, each with a format version, and the chunks of files.
+import { createStore, del, get, promisifyRequest, set } from 'idb-keyval';
+
+/** Raise this, and add a step to `upgrade`, whenever a stored shape changes. */
+export const FORMAT = 1;
+
+/** A file's contents, as the hashes of its chunks in order. */
+export interface StoredFile {
+  size: number;
+  chunks: string[];
+}
+
+/** A record's `files` are what keeps their chunks from being collected. */
+export interface StoredRecord {
+  files: Partial<Record<string, StoredFile>>;
+}
+
+export type Kind = 'run' | 'stage' | 'dataset' | 'model' | 'review' | 'map';
+export const KINDS: Kind[] = ['run', 'stage', 'dataset', 'model', 'review', 'map'];
+
+export const store = createStore('docstring-lab', 'records');
+
+export const keysUnder = (prefix: string): IDBKeyRange => IDBKeyRange.bound(`${prefix}/`, `${prefix}0`, false, true);
+
+/** Brings a record of any released format up to the present one. */
+export function upgrade<Value>({ format, value }: { format: number; value: Value }): Value {
+  if (format > FORMAT) throw new Error(`This was stored by a newer version of the lab (format ${format}). Update the lab to open it.`);
+  return value;
+}
+
+export async function write(key: string, value: unknown): Promise<void> {
+  try {
+    await set(key, value, store);
+  } catch (cause) {
+    if (!(cause instanceof Error) || cause.name !== 'QuotaExceededError') throw cause;
+    throw new Error("The browser's storage is full. Free some disk or delete runs under Storage, then resume.", { cause });
+  }
+}
+
+export class Table<Value extends StoredRecord> {
+  constructor(readonly kind: Kind) {}
+
+  async get(id: string): Promise<Value | undefined> {
+    const stored = await get<{ format: number; value: Value }>(`${this.kind}/${id}`, store);
+    return stored && upgrade(stored);
+  }
+
+  put(id: string, value: Value): Promise<void> {
+    return write(`${this.kind}/${id}`, { format: FORMAT, value });
+  }
+
+  delete(id: string): Promise<void> {
+    return del(`${this.kind}/${id}`, store);
+  }
+
+  async entries(): Promise<[string, Value][]> {
+    const range = keysUnder(this.kind);
+    const [keys, values] = await store('readonly', (objects) =>
+      Promise.all([promisifyRequest(objects.getAllKeys(range)), promisifyRequest<{ format: number; value: Value }[]>(objects.getAll(range))]),
+    );
+    return values.map((stored, index) => [(keys[index] as string).slice(this.kind.length + 1), upgrade(stored)]);
+  }
+}

@@ -1,0 +1,97 @@
+// What a run will cost on this machine. Time is measured on a slice of the model, one layer of each
+// stack at its real width, and scaled by arithmetic; memory is counted on the whole model.
+import { beamSearch } from '../decoding/beamSearch';
+import { device } from '../engine/device';
+import { download, scoped } from '../engine/matrix';
+import { AdamW } from '../engine/optimizers/adamw';
+import { measureGradients } from '../engine/optimizers/clipping';
+import type { Architecture } from '../model/architecture';
+import { Encoder } from '../model/encoder';
+import { EncoderDecoder } from '../model/encoderDecoder';
+import { scheduleOf } from './experiment/resolve';
+import type { Experiment } from './experiment/schema';
+import { chooseFit, dummyExamples } from './fit';
+import { generationObjective } from './objectives/generation';
+import type { Fit } from './objectives/objective';
+import { planStages, type Scale } from './plan';
+import { countSteps } from './trainer';
+import { decodingWork, trainingWork } from './work';
+
+export interface Estimate {
+  parameters: number;
+  seconds: number;
+  memoryBytes: number;
+  diskBytes: number;
+  fit: Fit;
+}
+
+/** CodeXGLUE's means, in RoBERTa's tokens, once cut at the usual lengths. */
+const USUAL_TOKENS = { source: 132, 'first-paragraph': 15, 'whole-docstring': 36 };
+const SLICE_VOCABULARY = 4096;
+
+/** Seconds for one call, once it has compiled its kernels. */
+async function time(work: () => Promise<unknown>): Promise<number> {
+  await work();
+  let best = Infinity;
+  for (const start = performance.now(); performance.now() - start < 250; ) {
+    const before = performance.now();
+    await work();
+    best = Math.min(best, performance.now() - before);
+  }
+  return best / 1000;
+}
+
+/** Seconds for each operation of training and of decoding, and for each parameter of an update. */
+async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding }: Experiment) {
+  const slice = { ...architecture, encoderLayers: 1, decoderLayers: 1, vocabulary: Math.min(architecture.vocabulary, SLICE_VOCABULARY) };
+  const model = new EncoderDecoder(slice);
+  const { info } = device();
+  const tokens = info.backend === 'webgpu' && !info.software ? fit.microBatchTokens : 512;
+  const train = dummyExamples(Math.ceil(tokens / (shape.source + shape.target)), shape, slice.vocabulary);
+  const objective = generationObjective(model, { train, validation: [] }, { contrastiveWeight: 0, temperature: 1 });
+  const optimizer = new AdamW(model.parameters, 0);
+  // A steep length penalty keeps every search going to its last token.
+  const search = { ...decoding, maxTokens: Math.ceil(shape.target), lengthPenalty: 5, earlyStopping: false };
+  try {
+    model.parameters.initialize(0);
+    const learning = await time(() => Promise.all(objective.learn([...train.keys()], { ...fit, seed: 0, lossScale: 1 }).losses));
+    const updating = await time(() =>
+      scoped(() => {
+        const clip = measureGradients(model.parameters, 1);
+        optimizer.step(0, clip);
+        return download(clip);
+      }),
+    );
+    const searching = await time(() => beamSearch(model, train.map(({ source }) => source), search));
+    return {
+      training: learning / train.length / trainingWork(slice, shape, { unfreezeTopLayers: 'all' }),
+      update: updating / model.parameters.count,
+      decoding: searching / train.length / decodingWork(slice, shape, decoding.beams),
+    };
+  } finally {
+    model.parameters.free();
+    device().trim();
+  }
+}
+
+/** `rows` is the number of documented functions in the data, where that is known beforehand. */
+export async function estimate(experiment: Experiment, architecture: Architecture, rows = Infinity): Promise<Estimate> {
+  const { data, encoders, arms, repeats } = experiment;
+  const { fit, bytes } = await chooseFit(architecture, experiment);
+  const shape = { source: Math.min(0.9 * data.sourceTokens, USUAL_TOKENS.source), target: Math.min(data.targetTokens, USUAL_TOKENS[data.target]) };
+  const scale = { architecture, shape, train: Math.min(data.train, Math.ceil(0.8 * rows)), test: Math.min(data.test, Math.ceil(0.1 * rows)) };
+  const rates = await measureRates(scale, fit, experiment);
+
+  const [parameters, encoderParameters] = [new EncoderDecoder(architecture), new Encoder(architecture)].map((model) => model.parameters.count);
+  const phases = arms.flatMap((arm) => scheduleOf(experiment, arm));
+  const updated =
+    phases.reduce((sum, phase) => sum + countSteps(scale.train, phase) * parameters, 0) +
+    encoders.reduce((sum, encoder) => sum + countSteps(encoder.pairs, encoder) * encoderParameters, 0);
+  const seconds = planStages(experiment, scale).reduce(
+    (sum, { kind, work }) => sum + work * (kind === 'decode' ? rates.decoding : rates.training),
+    repeats * updated * rates.update,
+  );
+  // Each stage keeps its best weights. A checkpoint is three times that, and two exist during a save.
+  const kept = repeats * (phases.length * parameters + encoders.length * encoderParameters);
+  return { parameters, seconds, memoryBytes: bytes, diskBytes: 4 * (kept + 6 * parameters), fit };
+}

@@ -1,0 +1,56 @@
+// Turns what a person wrote into a whole, checked experiment.
+import { isFields, type Fields } from '../../data/sources/records';
+import { PRESETS, type PresetName } from './presets';
+import { SCHEMAS, type Arm, type Experiment, type Phase } from './schema';
+
+export const isPreset = (name: unknown): name is PresetName => typeof name === 'string' && Object.hasOwn(PRESETS, name);
+
+const isPretrained = (model: unknown) => isFields(model) && typeof model.pretrained === 'string';
+
+/** Sections are merged field by field. Lists, sources and a model of the other kind are replaced. */
+function overlay(base: Fields, changes: Fields): Fields {
+  const merged = { ...base, ...changes };
+  for (const [key, value] of Object.entries(changes)) {
+    const old = base[key];
+    if (!isFields(old) || !isFields(value)) continue;
+    const otherKind = 'pretrained' in value && isPretrained(value) !== isPretrained(old);
+    merged[key] = otherKind ? value : { ...old, ...value };
+  }
+  return merged;
+}
+
+export const scheduleOf = (experiment: Experiment, arm: Arm): Phase[] => arm.schedule ?? experiment.schedule;
+
+export const seedsOf = ({ seed, repeats }: Experiment): number[] => Array.from({ length: repeats }, (_, index) => seed + index);
+
+function findFault(experiment: Experiment): string | undefined {
+  const { encoders, arms } = experiment;
+  for (const list of [encoders, arms, ...arms.map((arm) => scheduleOf(experiment, arm))]) {
+    const twice = list.find(({ name }, index) => list.findIndex((other) => other.name === name) !== index);
+    if (twice) return `the name "${twice.name}" is used twice`;
+  }
+  const known = (name: string | null, before = encoders.length) => name === null || encoders.slice(0, before).some((other) => other.name === name);
+  const orphan = encoders.find(({ from }, index) => !known(from, index));
+  if (orphan) return `encoder "${orphan.name}" continues "${orphan.from}", which is not listed before it`;
+  const arm = arms.find(({ encoder }) => !known(encoder));
+  return arm && `arm "${arm.name}" starts from "${arm.encoder}", which is not among the encoders`;
+}
+
+/** Takes a preset's name, a document that changes a preset (by default quickstart), or a report. */
+export function resolveExperiment(input: unknown): Experiment {
+  const document = typeof input === 'string' ? { preset: input } : input;
+  if (!isFields(document)) throw new Error('An experiment must be a JSON object.');
+  if (isFields(document.experiment)) return resolveExperiment(document.experiment);
+  const { preset = 'quickstart', ...changes } = document;
+  if (!isPreset(preset)) throw new Error(`There is no preset ${JSON.stringify(preset)}. Choose from ${Object.keys(PRESETS).join(', ')}.`);
+
+  const merged = overlay(PRESETS[preset], changes);
+  const result = SCHEMAS[isPretrained(merged.model) ? 'pretrained' : 'scratch'].safeParse(merged);
+  if (!result.success) {
+    const [{ path, message }] = result.error.issues;
+    throw new Error(`The experiment is not valid${path.length > 0 ? ` at ${path.join('.')}` : ''}: ${message}`);
+  }
+  const fault = findFault(result.data);
+  if (fault) throw new Error(`The experiment is not valid: ${fault}.`);
+  return result.data;
+}

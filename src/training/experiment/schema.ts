@@ -1,0 +1,121 @@
+// An experiment is one JSON document. Its defaults are the thesis's settings, and ours where the
+// thesis is silent; docs/experiments.md says which is which.
+import { z } from 'zod';
+import { TARGETS } from '../../data/pairs';
+import { sourceSchema } from '../../data/source';
+import { SMALLEST_VOCABULARY } from '../../data/tokenizer/learn';
+import { decodingSchema } from '../../decoding/settings';
+import { architectureSchema } from '../../model/architecture';
+
+const name = z.string().trim().min(1).max(80);
+const count = z.int().min(1);
+const seed = z.int().min(0).max(2 ** 31);
+
+const training = {
+  epochs: z.number().positive().max(1000).default(1),
+  batchSize: count.max(4096).default(16),
+  optimizer: z.enum(['adamw', 'adafactor']).default('adamw'),
+  learningRate: z.number().positive().max(1).default(2e-5),
+  /** The share of steps over which the rate rises, before it falls linearly to zero. */
+  warmup: z.number().min(0).max(1).default(0.05),
+  weightDecay: z.number().min(0).max(1).default(0.01),
+  clip: z.number().positive().default(1),
+  /** How often the stage is validated. It ends with the weights that did best. */
+  validations: count.max(100).default(4),
+};
+const temperature = z.number().min(0.005).max(1).default(0.05);
+
+export const OBJECTIVES = ['similar-code', 'state-changes', 'revisions', 'code-summary'] as const;
+
+const encoderSchema = z.strictObject({
+  name,
+  /** The encoder that this one continues. Null starts from the model's own weights. */
+  from: name.nullable().default(null),
+  objective: z.enum(OBJECTIVES),
+  /** Null takes the experiment's own data. */
+  source: sourceSchema.nullable().default(null),
+  pairs: count.min(4).default(50_000),
+  positives: z.enum(['tf-idf', 'sentence-model']).default('tf-idf'),
+  negatives: z.enum(['random', 'semi-hard']).default('random'),
+  margin: z.number().positive().max(2).default(0.3),
+  temperature,
+  ...training,
+  batchSize: count.min(2).max(4096).default(16),
+});
+
+const phaseSchema = z.strictObject({
+  name,
+  /** How many of the encoder's top layers learn, beside the decoder. */
+  unfreezeTopLayers: z.union([z.literal('all'), z.int().min(0)], { error: 'expected "all" or a number of layers' }).default('all'),
+  /** The weight of InfoNCE between code and summary, trained jointly with generation. */
+  contrastiveWeight: z.number().min(0).max(100).default(0),
+  temperature,
+  ...training,
+});
+
+const armSchema = z.strictObject({
+  name,
+  encoder: name.nullable().default(null),
+  /** Null follows the experiment's schedule. An empty one scores the starting weights. */
+  schedule: z.array(phaseSchema).nullable().default(null),
+});
+
+const shape = architectureSchema.shape;
+
+export const scratchSchema = architectureSchema
+  .omit({ positions: true, epsilon: true })
+  .extend({ vocabulary: shape.vocabulary.min(SMALLEST_VOCABULARY), splitIdentifiers: z.boolean(), pretrained: z.null().default(null) })
+  .refine(({ width, heads }) => width % heads === 0, { path: ['heads'], error: 'must divide the width' });
+
+const pretrainedSchema = z.strictObject({
+  pretrained: z.string().min(1),
+  /** Null keeps what the checkpoint has. Fewer layers keeps its lowest ones. */
+  encoderLayers: shape.encoderLayers.nullable().default(null),
+  decoderLayers: shape.decoderLayers.nullable().default(null),
+  dropout: shape.dropout.nullable().default(null),
+});
+
+const fields = {
+  name,
+  seed,
+  /** Runs everything with this many consecutive seeds. */
+  repeats: count.max(20),
+  data: z.strictObject({
+    source: sourceSchema,
+    train: count,
+    validation: count,
+    test: count,
+    target: z.enum(TARGETS),
+    sourceTokens: count.min(4).max(4096),
+    targetTokens: count.min(2).max(512),
+    removeDuplicates: z.boolean(),
+    /** Decides the splits and samples, which stay the same whatever the training seed. */
+    seed,
+  }),
+  encoders: z.array(encoderSchema),
+  arms: z.array(armSchema).min(1),
+  schedule: z.array(phaseSchema),
+  decoding: decodingSchema,
+  bertScore: z.strictObject({ model: z.string().min(1), layer: shape.encoderLayers }).nullable(),
+  memory: z.strictObject({
+    budgetGb: z.number().positive(),
+    precision: z.enum(['auto', 'f32', 'f16']),
+    /** Null fits these two to the budget. */
+    microBatchTokens: count.nullable(),
+    checkpointing: z.boolean().nullable(),
+  }),
+};
+
+/** Two schemas, not one with a union, so that an error names the field that is wrong. */
+export const SCHEMAS = {
+  scratch: z.strictObject({ ...fields, model: scratchSchema }),
+  pretrained: z.strictObject({ ...fields, model: pretrainedSchema }),
+};
+
+type Schema = (typeof SCHEMAS)[keyof typeof SCHEMAS];
+export type ExperimentInput = z.input<Schema>;
+export type Experiment = Omit<z.infer<Schema>, 'model'> & { model: z.infer<Schema>['model'] };
+export type EncoderSettings = z.infer<typeof encoderSchema>;
+export type Phase = z.infer<typeof phaseSchema>;
+export type Arm = z.infer<typeof armSchema>;
+export type TrainingSettings = Pick<Phase, keyof typeof training>;

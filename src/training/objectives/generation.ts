@@ -1,0 +1,63 @@
+// Teaches a model to write summaries, by the mean cross-entropy of a logical batch's tokens; and, if
+// asked, to place code near its summary at the same time, as the thesis proposes in its section 5.5.
+import { download, scoped } from '../../engine/matrix';
+import { infoNceLoss } from '../../engine/ops/contrastive';
+import { meanPool } from '../../engine/ops/pooling';
+import { Pass } from '../../engine/pass';
+import { Tape } from '../../engine/tape';
+import { START } from '../../model/architecture';
+import type { EncoderDecoder, Example } from '../../model/encoderDecoder';
+import { countTokens, groupByTokens, pack } from '../../model/packing';
+import type { Phase } from '../experiment/schema';
+import { meanOf, passOf, type Fit, type Objective } from './objective';
+import { learnContrast } from './wholeBatch';
+
+const tokensOf = ({ source, target }: Example) => source.length + target.length;
+
+export async function meanLoss(model: EncoderDecoder, examples: readonly Example[], fit: Fit, between: () => Promise<void>): Promise<number> {
+  const losses: Float32Array[] = [];
+  for (const part of groupByTokens(examples, tokensOf, fit.microBatchTokens)) {
+    losses.push(await scoped(() => download(model.losses(new Pass({ half: fit.half }), part))));
+    await between();
+  }
+  return meanOf(losses);
+}
+
+export function generationObjective(
+  model: EncoderDecoder,
+  { train, validation }: Record<'train' | 'validation', readonly Example[]>,
+  { contrastiveWeight, temperature }: Pick<Phase, 'contrastiveWeight' | 'temperature'>,
+): Objective {
+  return {
+    size: train.length,
+    learn(rows, step) {
+      const batch = rows.map((row) => train[row]);
+      const parts = groupByTokens(batch, tokensOf, step.microBatchTokens);
+      const scale = step.lossScale / countTokens(batch.map(({ target }) => target));
+      const losses: Promise<Float32Array>[] = [];
+      if (contrastiveWeight === 0) {
+        parts.forEach((part, index) => {
+          scoped(() => {
+            const tape = new Tape();
+            losses.push(download(model.losses(passOf(step, index, tape), part, scale)));
+            tape.backward();
+          });
+        });
+      } else {
+        const summaries = batch.map(({ target }) => target.join());
+        const embed = (pass: Pass, part: Example[]) => {
+          const source = pack(part.map(({ source }) => source));
+          const memory = model.encoder.encode(pass, source);
+          const vectors = [meanPool(pass, memory, source.spans), model.encoder.pool(pass, part.map(({ target }) => [START, ...target]))];
+          if (pass.tape) losses.push(download(model.losses(pass, part, scale, memory)));
+          return vectors;
+        };
+        const lossOf: Parameters<typeof learnContrast>[0]['lossOf'] = (vectors) => infoNceLoss(vectors, (a, b) => summaries[a] !== summaries[b], temperature);
+        // The curve shows the generation loss alone; a fault of the device surfaces there too.
+        learnContrast({ parts, embed, lossOf }, step, contrastiveWeight).catch(() => undefined);
+      }
+      return { losses, tokens: batch.reduce((sum, example) => sum + tokensOf(example), 0) };
+    },
+    validate: (fit, between) => meanLoss(model, validation, fit, between),
+  };
+}

@@ -1,0 +1,47 @@
+// What the one training loop asks of a loss, and what it offers in return.
+import { Pass } from '../../engine/pass';
+import { deriveSeed } from '../../engine/random';
+import type { Tape } from '../../engine/tape';
+
+/** How a run fits on its machine. */
+export interface Fit {
+  half: boolean;
+  checkpointing: boolean;
+  /** A logical batch is cut into micro-batches of at most this many tokens. */
+  microBatchTokens: number;
+}
+
+export interface Step extends Fit {
+  seed: number;
+  /** Gradients are multiplied by this, to keep them within the range of f16. */
+  lossScale: number;
+}
+
+/** The same part of the same step always drops the same values. */
+export function passOf({ seed, half, checkpointing }: Step, part: number, tape?: Tape): Pass {
+  return new Pass({ tape, seed: deriveSeed(seed, part), half, checkpointing });
+}
+
+export interface Outcome {
+  /** Of each token or each anchor. They arrive once the device has done the work. */
+  losses: Promise<Float32Array>[];
+  tokens: number;
+}
+
+export interface Objective {
+  /** Training rows. */
+  size: number;
+  /** Adds the gradient of these rows' mean loss. */
+  learn(rows: readonly number[], step: Step): Outcome;
+  /** The mean loss on held-out rows. */
+  validate(fit: Fit, between: () => Promise<void>): Promise<number>;
+}
+
+export function meanOf(parts: readonly Float32Array[], valueOf = (loss: number) => loss): number {
+  let [sum, count] = [0, 0];
+  for (const part of parts) {
+    for (const loss of part) sum += valueOf(loss);
+    count += part.length;
+  }
+  return sum / count;
+}

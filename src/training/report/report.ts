@@ -1,0 +1,60 @@
+// The shape of report.json, and of the test rows that go with it.
+import type { Dropped } from '../../data/pairs';
+import type { SplitName } from '../../data/rows';
+import type { SplitUnit } from '../../data/splits';
+import type { BackendName } from '../../engine/device';
+import type { Compared, Interval } from '../../metrics/bootstrap';
+import type { SpaceMetrics } from '../../metrics/embeddingSpace';
+import type { Metrics } from '../../metrics/scores';
+import type { Departure } from '../experiment/differences';
+import type { Experiment } from '../experiment/schema';
+import type { Fit } from '../objectives/objective';
+
+export type Intervals = Partial<Record<Compared, Interval>>;
+
+export interface SystemReport {
+  name: string;
+  /** The mean over seeds. */
+  metrics: Metrics;
+  intervals: Intervals;
+}
+
+/** Mean cross-entropy of the validation split's tokens. */
+export type Losses = Record<'initialLoss' | 'finalLoss' | 'shuffledLoss', number>;
+
+export interface ArmReport extends SystemReport, Losses {
+  space: SpaceMetrics;
+  /** The standard deviation over seeds, if there are several. */
+  spread?: Metrics;
+  seeds: ({ seed: number; metrics: Metrics } & Losses)[];
+}
+
+export interface TestRow {
+  path: string;
+  name: string;
+  code: string;
+  reference: string;
+  outputs: { system: string; seed?: number; prediction: string; rougeL: number; smoothedBleu: number }[];
+}
+
+export interface Report {
+  format: 1;
+  version: string;
+  browser: string;
+  backend: BackendName;
+  adapter: string;
+  fit: Fit;
+  experiment: Experiment;
+  seeds: number[];
+  hashes: { data: string; tokenizer: string; weights: string | null };
+  parameters: number;
+  /** `overlap` counts the test functions that the starting weights had been trained on. */
+  data: Record<SplitName, number> & { unit: SplitUnit; dropped: Dropped; overlap: number };
+  arms: ArmReport[];
+  baselines: SystemReport[];
+  /** How far `name` exceeds `versus`. */
+  differences: { name: string; versus: string; intervals: Intervals }[];
+  encoders: { name: string; note?: string; space: SpaceMetrics; intervals: Intervals }[];
+  examples: TestRow[];
+  departures: Departure[];
+}

@@ -1,0 +1,84 @@
+// The record of one run: all that the page needs to draw it, live or later.
+import type { DeviceInfo } from '../engine/device';
+import { Table, type StoredRecord } from '../storage/database';
+import type { Experiment } from './experiment/schema';
+import type { History } from './history';
+import type { Fit } from './objectives/objective';
+import type { Report } from './report/report';
+
+export interface Sample {
+  code: string;
+  reference: string;
+  /** What the model wrote at each validation. */
+  outputs: { step: number; text: string }[];
+}
+
+/** What a stage shows, which another run that reuses the stage shows too. */
+export interface StageDisplay {
+  done: number;
+  total: number;
+  seconds: number;
+  note?: string;
+  tokensPerSecond?: number;
+  history?: History;
+  samples?: Sample[];
+}
+
+export interface StageView extends StageDisplay {
+  key: string;
+  kind: 'prepare' | 'contrastive' | 'generative' | 'decode' | 'score';
+  /** The row of the pipeline that it stands in. */
+  lane: string;
+  title: string;
+  /** Its share of the run's arithmetic, in any unit. */
+  work: number;
+  status: 'waiting' | 'running' | 'done' | 'reused';
+  /** Its record in the table of stages, once known. */
+  id?: string;
+  secondsLeft?: number;
+}
+
+export type RunStatus = 'running' | 'paused' | 'stopped' | 'interrupted' | 'failed' | 'finished';
+
+/** A trained model or encoder, and the stage that holds its files. */
+export interface RunModel {
+  name: string;
+  stage: string;
+  decoder: boolean;
+}
+
+export interface Run extends StoredRecord {
+  id: string;
+  createdAt: number;
+  experiment: Experiment;
+  device: DeviceInfo;
+  /** Pinned when the run starts, so that it resumes the same. */
+  fit?: Fit;
+  status: RunStatus;
+  error?: string;
+  stages: StageView[];
+  models: RunModel[];
+  memoryBytes: number;
+  secondsLeft?: number;
+  report?: Report;
+}
+
+export interface StageRecord<State = unknown> extends StoredRecord {
+  finished: boolean;
+  display: StageDisplay;
+  state?: State;
+}
+
+export const runs = new Table<Run>('run');
+export const stages = new Table<StageRecord>('stage');
+
+export const runLock = (id: string): string => `run/${id}`;
+
+/** Newest first. A run that no tab holds the lock of is not running, whatever it last said. */
+export async function listRuns(): Promise<Run[]> {
+  const { held = [] } = await navigator.locks.query();
+  const alive = (run: Run) => !['running', 'paused'].includes(run.status) || held.some(({ name }) => name === runLock(run.id));
+  return (await runs.entries())
+    .map(([, run]): Run => (alive(run) ? run : { ...run, status: 'interrupted' }))
+    .sort((a, b) => b.createdAt - a.createdAt);
+}

@@ -1,0 +1,103 @@
+// Takes a run through its stages, from the start or from wherever it was left.
+import type { Hub } from '../data/hub/client';
+import { device } from '../engine/device';
+import { messageOf } from '../errors';
+import { mean } from '../metrics/scores';
+import { saving, storeLines } from '../storage/files';
+import { Stopped } from './control';
+import { scheduleOf, seedsOf } from './experiment/resolve';
+import type { Experiment } from './experiment/schema';
+import { chooseFit } from './fit';
+import { planStages } from './plan';
+import { runLock, runs, type Run } from './run';
+import { decodeArm, trainPhase } from './stages/arms';
+import { architectureOf, prepareBase } from './stages/base';
+import { prepareData } from './stages/data';
+import { pretrainEncoder, probeEncoders } from './stages/encoders';
+import { scoreTrials, type Trial } from './stages/score';
+import { Setting } from './stages/setting';
+import { Pipeline, type Finished, type Watcher } from './stages/stage';
+
+export function newRun(id: string, experiment: Experiment): Run {
+  return { id, createdAt: Date.now(), experiment, device: device().info, status: 'running', stages: planStages(experiment), models: [], memoryBytes: 0, files: {} };
+}
+
+async function prepare(pipeline: Pipeline, hub: Hub): Promise<Setting> {
+  const { run } = pipeline;
+  const { experiment } = run;
+  // A model that cannot fit is refused before anything large is fetched.
+  const architecture = await architectureOf(experiment, hub);
+  run.fit ??= (await chooseFit(architecture, experiment)).fit;
+  const corpus = await prepareData(pipeline, hub);
+  const setting = new Setting(pipeline, hub, corpus, await prepareBase(pipeline, corpus, hub), architecture, run.fit);
+  const { train, test } = setting.examples;
+  const shape = { source: mean(train.map(({ source }) => source.length)), target: mean(train.map(({ target }) => target.length)) };
+  planStages(experiment, { architecture, shape, train: train.length, test: test.length }).forEach(({ work }, index) => (run.stages[index].work = work));
+  return setting;
+}
+
+async function runTrial(setting: Setting, seed: number): Promise<Trial> {
+  const { experiment } = setting;
+  const offer = (name: string, { id }: Finished, decoder: boolean) =>
+    setting.pipeline.run.models.push({ name: experiment.repeats > 1 ? `${name}, seed ${seed}` : name, stage: id, decoder });
+
+  const encoders = new Map<string | null, Finished>();
+  for (const settings of experiment.encoders) {
+    const trained = await pretrainEncoder(setting, settings, encoders.get(settings.from), seed);
+    encoders.set(settings.name, trained);
+    offer(settings.name, trained, false);
+  }
+  const spaces = encoders.size > 0 ? await probeEncoders(setting, [...encoders.values()], seed) : [];
+
+  const arms: Trial['arms'] = [];
+  for (const arm of experiment.arms) {
+    let latest = encoders.get(arm.encoder);
+    let initialLoss: number | undefined;
+    for (const [place, phase] of scheduleOf(experiment, arm).entries()) {
+      latest = await trainPhase(setting, arm, phase, place, latest, seed);
+      initialLoss ??= latest.display.history?.validations[0].loss;
+    }
+    if (latest && initialLoss !== undefined) offer(arm.name, latest, true);
+    const outcome = await decodeArm(setting, arm, latest, seed);
+    arms.push({ ...outcome, initialLoss: initialLoss ?? outcome.finalLoss });
+  }
+  return { seed, arms, spaces };
+}
+
+async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
+  const { run } = pipeline;
+  const setting = await prepare(pipeline, hub);
+  const trials: Trial[] = [];
+  for (const seed of seedsOf(run.experiment)) trials.push(await runTrial(setting, seed));
+  const { report, rows } = await scoreTrials(setting, trials);
+  await saving(async () => {
+    Object.assign(run, { report, status: 'finished', secondsLeft: undefined, files: { rows: await storeLines(rows) } });
+    await runs.put(run.id, run);
+  });
+}
+
+async function recordFailure(run: Run, error: unknown): Promise<void> {
+  Object.assign(run, error instanceof Stopped ? { status: 'stopped' } : { status: 'failed', error: messageOf(error) });
+  if (run.fit && run.error?.includes('ran out of')) {
+    run.fit = { ...run.fit, checkpointing: true, microBatchTokens: Math.ceil(run.fit.microBatchTokens / 2) };
+    run.error += ' Resume to go on with micro-batches of half the size.';
+  }
+  // With a full disk this fails too, and the run is then listed as interrupted.
+  await runs.put(run.id, run).catch(() => undefined);
+}
+
+/** Resolves to the run as it ended: finished, stopped or failed. */
+export function runExperiment(run: Run, hub: Hub, watcher: Watcher): Promise<Run> {
+  return navigator.locks.request(runLock(run.id), { ifAvailable: true }, async (lock) => {
+    if (!lock) throw new Error('This run is going on in another tab.');
+    Object.assign(run, { status: 'running', error: undefined, models: [], device: device().info });
+    watcher.show(run);
+    try {
+      await runs.put(run.id, run);
+      await runToEnd(new Pipeline(run, watcher), hub);
+    } catch (error) {
+      await recordFailure(run, error);
+    }
+    return run;
+  });
+}

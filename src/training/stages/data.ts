@@ -1,0 +1,92 @@
+// Gets an experiment's rows from wherever they are, and makes its three splits.
+import { readAsset } from '../../assets';
+import { buildCorpus, type Corpus } from '../../data/corpus';
+import type { Hub } from '../../data/hub/client';
+import { countDrop, pairOf, type Dropped, type Pair } from '../../data/pairs';
+import { isProblem, type Item, type Row, type SplitName } from '../../data/rows';
+import { HUB_DATA, sourceName, type HubSource, type Source } from '../../data/source';
+import { SPLIT_NAMES } from '../../data/splits';
+import { starterRows } from '../../data/starter';
+import { Random } from '../../engine/random';
+import { datasetRows, datasets } from '../../storage/datasets';
+import { identify, readLines, sha256, storeLines } from '../../storage/files';
+import type { Experiment } from '../experiment/schema';
+import type { Pipeline, Stage } from './stage';
+
+function hubSourceOf(source: Source): HubSource | undefined {
+  if (typeof source === 'string') return source === 'starter' ? undefined : HUB_DATA[source];
+  return 'hub' in source ? source : undefined;
+}
+
+/** What a source's rows depend on. */
+export async function sourceIdentity(source: Source): Promise<unknown> {
+  if (source === 'starter') return sha256(await readAsset('generated/starter-corpus.zip'));
+  return hubSourceOf(source) ?? (typeof source === 'object' && 'dataset' in source ? source.dataset : source);
+}
+
+export async function localRows(source: Source): Promise<Row[]> {
+  if (source === 'starter') return starterRows();
+  const dataset = typeof source === 'object' && 'dataset' in source ? await datasets.get(source.dataset) : undefined;
+  if (!dataset) throw new Error(`The data set ${sourceName(source)} is not in this browser. Import it under Data, and choose it there.`);
+  return datasetRows(dataset);
+}
+
+export interface Draw<Kept> {
+  count: number;
+  seed: number;
+  keep: (item: Item) => Kept | undefined;
+  split?: SplitName;
+}
+
+/** A seeded sample of the rows of a source that `keep` accepts. */
+export async function drawRows<Kept>(source: Source, hub: Hub, stage: Pick<Stage, 'tick'>, draw: Draw<Kept>): Promise<Kept[]> {
+  const remote = hubSourceOf(source);
+  if (remote) {
+    const { sampleHub } = await import('../../data/hub/sample');
+    const afterBlock = (taken: number) => stage.tick({ note: `${taken} of ${draw.count} rows read from ${remote.hub}` });
+    return sampleHub(hub, remote, remote[draw.split ?? 'train'] ?? [], { ...draw, afterBlock });
+  }
+  const taken: Kept[] = [];
+  for (const row of new Random(draw.seed).shuffled(await localRows(source))) {
+    const kept = draw.keep(row);
+    if (kept !== undefined && taken.push(kept) === draw.count) break;
+  }
+  return taken;
+}
+
+async function loadPairs({ data }: Experiment, hub: Hub, stage: Pick<Stage, 'tick'>, dropped: Dropped): Promise<Pair[]> {
+  const keep = (item: Item) => {
+    const pair = isProblem(item) ? item.reason : item.kind === 'function' ? pairOf(item, data.target) : undefined;
+    if (typeof pair !== 'string') return pair;
+    countDrop(dropped, pair);
+    return undefined;
+  };
+  const remote = hubSourceOf(data.source);
+  if (!remote) return (await localRows(data.source)).flatMap((row) => keep(row) ?? []);
+  // A few more are drawn than are wanted, to make up for the copies that will be removed.
+  const spare = (count: number) => Math.ceil(1.05 * count);
+  if (!remote.validation || !remote.test) {
+    const count = spare(Math.max(1.25 * data.train, data.train + data.validation + data.test));
+    return drawRows(data.source, hub, stage, { count, seed: data.seed, keep });
+  }
+  const pairs: Pair[] = [];
+  for (const split of SPLIT_NAMES) {
+    for (const pair of await drawRows(data.source, hub, stage, { count: spare(data[split]), seed: data.seed, keep, split })) pairs.push({ ...pair, split });
+  }
+  return pairs;
+}
+
+export async function prepareData(pipeline: Pipeline, hub: Hub): Promise<Corpus & { hash: string }> {
+  const { experiment } = pipeline.run;
+  const { source, train, validation, test, target, removeDuplicates, seed } = experiment.data;
+  const identity = [await sourceIdentity(source), train, validation, test, target, removeDuplicates, seed];
+  const done = await pipeline.stage<Pick<Corpus, 'unit' | 'dropped'>>('data', identity, async (stage) => {
+    const dropped: Dropped = {};
+    const corpus = buildCorpus(await loadPairs(experiment, hub, stage, dropped), experiment.data, dropped);
+    await stage.tick({ note: SPLIT_NAMES.map((name) => `${corpus[name].length} ${name}`).join(', ') });
+    const write = async () => ({ train: await storeLines(corpus.train), validation: await storeLines(corpus.validation), test: await storeLines(corpus.test) });
+    await stage.commit(write, { unit: corpus.unit, dropped }, true);
+  });
+  const [trainPairs, validationPairs, testPairs] = await Promise.all(SPLIT_NAMES.map((name) => readLines<Pair>(done, name)));
+  return { unit: 'source', dropped: {}, ...done.state, train: trainPairs, validation: validationPairs, test: testPairs, hash: await identify(done.files) };
+}

@@ -1,0 +1,94 @@
+// The last stage: scores every arm and baseline on the test split, and writes the report.
+import { version } from '../../../package.json';
+import { fingerprint } from '../../data/duplicates';
+import { nameBaseline, nearestBaseline } from '../../metrics/baselines';
+import type { Space } from '../../metrics/embeddingSpace';
+import { scoreRows, type ScoredRow } from '../../metrics/scores';
+import { EncoderDecoder } from '../../model/encoderDecoder';
+import { departuresFromThesis } from '../experiment/differences';
+import { stageKey } from '../plan';
+import { compareSystems, reportEncoder } from '../report/compare';
+import type { Report, TestRow } from '../report/report';
+import type { ArmOutcome } from './arms';
+import { scoreByBert } from './bertScore';
+import type { Setting } from './setting';
+
+/** All that one seed produced. `spaces` begins with the starting encoder's. */
+export interface Trial {
+  seed: number;
+  arms: (ArmOutcome & { initialLoss: number })[];
+  spaces: Space[];
+}
+
+interface System {
+  name: string;
+  seed?: number;
+  predictions: string[];
+}
+
+const EXAMPLES = 4;
+
+function listSystems({ experiment, corpus }: Setting, trials: readonly Trial[]): System[] {
+  return [
+    ...trials.flatMap(({ seed, arms }) => arms.map(({ predictions }, index) => ({ name: experiment.arms[index].name, seed, predictions }))),
+    { name: 'function-name', predictions: corpus.test.map(nameBaseline) },
+    { name: 'nearest-neighbour', predictions: nearestBaseline(corpus.train, corpus.test) },
+  ];
+}
+
+function writeReport(setting: Setting, trials: readonly Trial[], systems: readonly (System & { rows: ScoredRow[] })[], rows: TestRow[]): Report {
+  const { experiment, corpus, base, fit } = setting;
+  const { run } = setting.pipeline;
+  const arms = experiment.arms.map(({ name }, index) => ({
+    name,
+    trials: trials.map(({ seed, arms }, trial) => ({ ...arms[index], seed, rows: systems[trial * arms.length + index].rows })),
+  }));
+  const encoders = trials[0].spaces.map((_, index) => {
+    const name = index === 0 ? 'starting encoder' : experiment.encoders[index - 1].name;
+    const note = run.stages.find(({ key }) => key === stageKey(experiment.seed, 'encoder', name))?.note;
+    return { name, note, ...reportEncoder(trials.map(({ spaces }) => spaces[index])) };
+  });
+  const seen = new Set(base.fingerprints);
+  const overlap = corpus.test.filter(({ code }) => seen.has(fingerprint(code))).length;
+  return {
+    format: 1,
+    version,
+    browser: navigator.userAgent,
+    backend: run.device.backend,
+    adapter: run.device.adapter,
+    fit,
+    experiment,
+    seeds: trials.map(({ seed }) => seed),
+    hashes: { data: corpus.hash, ...base.hashes },
+    parameters: new EncoderDecoder(setting.architecture).parameters.count,
+    data: { train: corpus.train.length, validation: corpus.validation.length, test: corpus.test.length, unit: corpus.unit, dropped: corpus.dropped, overlap },
+    ...compareSystems(arms, systems.filter(({ seed }) => seed === undefined)),
+    encoders,
+    // Chosen by length alone, so that the table fits a page and flatters no arm.
+    examples: rows.toSorted((a, b) => Number(a.code.length > 400) - Number(b.code.length > 400)).slice(0, EXAMPLES),
+    departures: departuresFromThesis(experiment),
+  };
+}
+
+export async function scoreTrials(setting: Setting, trials: readonly Trial[]): Promise<{ report: Report; rows: TestRow[] }> {
+  const { experiment, corpus, base } = setting;
+  const systems = listSystems(setting, trials);
+  const bert = experiment.bertScore && (await scoreByBert(setting, experiment.bertScore, systems.map(({ predictions }) => predictions)));
+  return setting.pipeline.step('report', async (stage) => {
+    const references = corpus.test.map(({ summary }) => summary);
+    const scored: (System & { rows: ScoredRow[] })[] = [];
+    for (const [index, system] of systems.entries()) {
+      await stage.tick({ done: index, total: systems.length + 1 });
+      const rows = await scoreRows(system.predictions, references, (text) => base.tokenizer.countTarget(text));
+      scored.push({ ...system, rows: rows.map((row, at) => ({ ...row, bertScore: bert?.[index][at] })) });
+    }
+    const rows = corpus.test.map(({ path, name, code, summary }, at) => ({
+      path,
+      name,
+      code,
+      reference: summary,
+      outputs: scored.map(({ name: system, seed, rows: { [at]: { prediction, rougeL, smoothedBleu } } }) => ({ system, seed, prediction, rougeL, smoothedBleu })),
+    }));
+    return { report: writeReport(setting, trials, scored, rows), rows };
+  });
+}

@@ -1,0 +1,162 @@
+// One stage at work: its progress on the page, and its record in storage. A stage is known by a hash
+// of its settings and inputs, so runs share the stages that they have in common, and resume them.
+import { device } from '../../engine/device';
+import type { StoredRecord } from '../../storage/database';
+import { collectGarbage, identify, readLines, saving, storeLines } from '../../storage/files';
+import type { Control } from '../control';
+import { runs, stages, type Run, type StageDisplay, type StageRecord, type StageView } from '../run';
+
+/** Raise this when a change alters what a stage computes, so that old results are not reused. */
+const NUMERICS = 1;
+const SHOW_EVERY_SECONDS = 0.2;
+
+export interface Watcher {
+  control: Control;
+  show: (run: Run) => void;
+  /** The least time between checkpoints. */
+  checkpointSeconds: number;
+}
+
+export interface Finished<State = unknown> extends StageRecord<State> {
+  id: string;
+}
+
+type Files = StoredRecord['files'];
+
+export class Stage<State = undefined> {
+  /** As last committed, by this run or an earlier one. */
+  saved: StageRecord<State> | undefined;
+  private readonly began: { clock: number; seconds: number };
+  private first: { clock: number; done: number } | undefined;
+  private shownAt = 0;
+  private nextCommit: number;
+
+  constructor(
+    private readonly run: Run,
+    readonly view: StageView,
+    private readonly watcher: Watcher,
+    saved?: StageRecord<State>,
+  ) {
+    this.saved = saved;
+    Object.assign(view, structuredClone(saved?.display), { status: 'running' });
+    this.began = { clock: this.clock, seconds: saved?.display.seconds ?? 0 };
+    this.nextCommit = this.clock + watcher.checkpointSeconds;
+    watcher.show(run);
+  }
+
+  get clock(): number {
+    return this.watcher.control.clock;
+  }
+
+  /** Checkpoints are spaced so that they take under 4% of the time. */
+  get commitIsDue(): boolean {
+    return this.clock >= this.nextCommit;
+  }
+
+  /** Shows progress, and heeds a pause or a stop, before which it calls `save`. */
+  readonly tick = async (progress?: Partial<StageDisplay>, save?: () => Promise<void>): Promise<void> => {
+    const { view, clock } = this;
+    Object.assign(view, progress, { seconds: this.began.seconds + clock - this.began.clock });
+    if (progress?.done !== undefined) this.first ??= { clock, done: view.done };
+    if (clock - this.shownAt > SHOW_EVERY_SECONDS) {
+      this.shownAt = clock;
+      this.reckon();
+      this.watcher.show(this.run);
+    }
+    await this.watcher.control.check(save);
+  };
+
+  /** Replaces the stage's record. `write` stores the files that the new one lists. */
+  async commit(write: () => Promise<Files>, state?: State, finished = false): Promise<void> {
+    const start = this.clock;
+    await saving(async () => {
+      const files = await write();
+      const { done, total, seconds, note, tokensPerSecond, history, samples } = this.view;
+      await this.rewrite(structuredClone({ files, finished, state, display: { done, total, seconds, note, tokensPerSecond, history, samples } }));
+    });
+    await runs.put(this.run.id, this.run);
+    await collectGarbage();
+    const { checkpointSeconds } = this.watcher;
+    this.nextCommit = this.clock + (checkpointSeconds && Math.max(checkpointSeconds, 25 * (this.clock - start)));
+  }
+
+  async rewrite(record: StageRecord<State>): Promise<void> {
+    if (this.view.id) await stages.put(this.view.id, record);
+    this.saved = record;
+  }
+
+  /** Works through batches of rows, saving the results so far now and then, and goes on from those. */
+  async mapBatches<Row, Result>(batches: readonly Row[][], work: (batch: Row[]) => Promise<Result[]>): Promise<Result[]> {
+    const results = this.saved?.files.results ? await readLines<Result>(this.saved, 'results') : [];
+    const save = () => this.commit(async () => ({ results: await storeLines(results) }));
+    const total = batches.reduce((sum, { length }) => sum + length, 0);
+    let end = 0;
+    for (const batch of batches) {
+      if ((end += batch.length) <= results.length) continue;
+      await this.tick({ done: results.length, total }, save);
+      results.push(...(await work(batch.slice(results.length - end))));
+      if (this.commitIsDue) await save();
+    }
+    await this.tick({ done: total, total }, save);
+    return results;
+  }
+
+  private reckon(): void {
+    const { view, run, first } = this;
+    run.memoryBytes = device().allocatedBytes();
+    if (first && view.done > first.done) view.secondsLeft = ((this.clock - first.clock) * (view.total - view.done)) / (view.done - first.done);
+    let [seconds, worked, left] = [0, 0, 0];
+    for (const other of run.stages.filter(({ work }) => work > 0)) {
+      const share = other.status === 'waiting' ? 0 : other.done / other.total;
+      seconds += other.seconds;
+      worked += share * other.work;
+      left += (1 - share) * other.work;
+    }
+    run.secondsLeft = seconds > 1 && worked > 0 ? (left * seconds) / worked : undefined;
+  }
+}
+
+/** Runs the stages of one run. */
+export class Pipeline {
+  constructor(
+    readonly run: Run,
+    readonly watcher: Watcher,
+  ) {}
+
+  /** A stage that keeps nothing of its own. */
+  async step<Result>(key: string, work: (stage: Stage) => Promise<Result>): Promise<Result> {
+    const stage = new Stage(this.run, this.viewOf(key), this.watcher);
+    const result = await work(stage);
+    await stage.tick({ done: stage.view.total });
+    stage.view.status = 'done';
+    return result;
+  }
+
+  /** A stage that is run only if none with the same identity has finished. `work` must commit it. */
+  async stage<State = undefined>(key: string, identity: unknown, work: (stage: Stage<State>) => Promise<void>): Promise<Finished<State>> {
+    const view = this.viewOf(key);
+    const id = await identify([NUMERICS, view.kind, identity]);
+    const own = view.id === id && view.status !== 'reused';
+    view.id = id;
+    await runs.put(this.run.id, this.run);
+    return navigator.locks.request(`stage/${id}`, async () => {
+      let record = (await stages.get(id)) as StageRecord<State> | undefined;
+      const reused = record?.finished && !own;
+      if (!record?.finished) {
+        const stage = new Stage(this.run, view, this.watcher, record);
+        await work(stage);
+        record = stage.saved;
+      }
+      if (!record?.finished) throw new Error(`The stage ${view.title} did not finish.`);
+      Object.assign(view, record.display, { done: record.display.total, status: reused ? 'reused' : 'done', secondsLeft: undefined });
+      this.watcher.show(this.run);
+      return { ...record, id };
+    });
+  }
+
+  private viewOf(key: string): StageView {
+    const view = this.run.stages.find((candidate) => candidate.key === key);
+    if (!view) throw new Error(`The run has no stage ${key}.`);
+    return view;
+  }
+}

@@ -10,7 +10,8 @@ export function setAssetReader(read: AssetReader): void {
 export function fetchAssetsFrom(base: URL): void {
   setAssetReader(async (path) => {
     const response = await fetch(new URL(path, base));
-    if (!response.ok) throw new Error(`The lab's file ${path} did not load (HTTP ${response.status}).`);
+    if (!response.ok)
+      throw new Error(`The lab's file ${path} did not load (HTTP ${response.status}).`);
     return new Uint8Array(await response.arrayBuffer());
   });
 }

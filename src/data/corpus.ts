@@ -16,7 +16,11 @@ export interface CorpusSettings extends Record<SplitName, number> {
   removeDuplicates: boolean;
 }
 
-export function buildCorpus(pairs: readonly Pair[], settings: CorpusSettings, dropped: Dropped = {}): Corpus {
+export function buildCorpus(
+  pairs: readonly Pair[],
+  settings: CorpusSettings,
+  dropped: Dropped = {},
+): Corpus {
   const { splits, unit } = splitPairs(pairs, settings.seed);
 
   // Copies leave the training side, so that a published test split stays whole.
@@ -28,10 +32,12 @@ export function buildCorpus(pairs: readonly Pair[], settings: CorpusSettings, dr
       if (taken.length === settings[name]) break;
       if (!settings.removeDuplicates || name === 'test') taken.push(pair);
       else if (isCopy(pair.code)) countDrop(dropped, 'a copy or near copy of a held-out function');
-      else if (seen.size === seen.add(fingerprint(pair.code + pair.summary)).size) countDrop(dropped, 'a repeat of another row');
+      else if (seen.size === seen.add(fingerprint(pair.code + pair.summary)).size)
+        countDrop(dropped, 'a repeat of another row');
       else taken.push(pair);
     }
-    if (taken.length === 0) throw new Error(`The ${name} split is empty once copies of held-out functions are removed.`);
+    if (taken.length === 0)
+      throw new Error(`The ${name} split is empty once copies of held-out functions are removed.`);
     return taken;
   }
 
@@ -41,11 +47,24 @@ export function buildCorpus(pairs: readonly Pair[], settings: CorpusSettings, dr
 }
 
 /** Returns a test of whether a row of other data would give away the corpus's held-out rows. */
-export function leakDetector({ validation, test, unit }: Corpus): (row: { project: string; path: string }, ...codes: string[]) => boolean {
+export function leakDetector({
+  validation,
+  test,
+  unit,
+}: Corpus): (row: { project: string; path: string }, ...codes: string[]) => boolean {
   const heldOut = [...validation, ...test];
   const isCopy = copyDetector(heldOut.map(({ code }) => code));
-  const projects = new Set(unit === 'file' || unit === 'function' ? [] : heldOut.map(({ project }) => project).filter(Boolean));
+  const projects = new Set(
+    unit === 'file' || unit === 'function'
+      ? []
+      : heldOut.map(({ project }) => project).filter(Boolean),
+  );
   // A history's paths start at the repository, and a folder's may start above it.
-  const files = new Set(unit === 'file' ? heldOut.flatMap(({ path, project }) => [path, path.slice(project.length + 1)]) : []);
-  return ({ project, path }, ...codes) => projects.has(project) || files.has(path) || codes.some(isCopy);
+  const files = new Set(
+    unit === 'file'
+      ? heldOut.flatMap(({ path, project }) => [path, path.slice(project.length + 1)])
+      : [],
+  );
+  return ({ project, path }, ...codes) =>
+    projects.has(project) || files.has(path) || codes.some(isCopy);
 }

@@ -5,7 +5,10 @@ import { hash32 } from '../engine/random';
 export const NEAR_COPY = 0.8;
 /** With these, 99.8% of pairs at that threshold meet in some band. */
 const [BANDS, BAND_ROWS] = [12, 4];
-const MULTIPLIERS = Int32Array.from({ length: BANDS * BAND_ROWS }, (_, index) => hash32(index + 1) | 1);
+const MULTIPLIERS = Int32Array.from(
+  { length: BANDS * BAND_ROWS },
+  (_, index) => hash32(index + 1) | 1,
+);
 
 /** Calls back with a hash of each word or symbol. White space only separates. */
 function eachToken(code: string, visit: (hash: number) => void): void {
@@ -30,13 +33,15 @@ export function shinglesOf(code: string): Int32Array {
     hashes.push(hash32(Math.imul(first, 961) + Math.imul(second, 31) + token));
     [first, second] = [second, hash32(token)];
   });
-  return Int32Array.from(hashes).sort().filter((hash, i, all) => i === 0 || hash !== all[i - 1]);
+  return Int32Array.from(hashes)
+    .sort()
+    .filter((hash, i, all) => i === 0 || hash !== all[i - 1]);
 }
 
 /** Of two sorted sets. */
 export function jaccard(a: Int32Array, b: Int32Array): number {
   let shared = 0;
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length && j < b.length;) {
     if (a[i] === b[j]) shared++;
     if (a[i] <= b[j]) i++;
     else j++;
@@ -60,7 +65,8 @@ function bandsOf(shingles: Int32Array): number[] {
     for (let row = 0; row < BAND_ROWS; row++) {
       const multiplier = MULTIPLIERS[band * BAND_ROWS + row];
       let least = 0x7fffffff;
-      for (let i = 0; i < shingles.length; i++) least = Math.min(least, Math.imul(shingles[i], multiplier));
+      for (let i = 0; i < shingles.length; i++)
+        least = Math.min(least, Math.imul(shingles[i], multiplier));
       key = hash32(key + least) >> 2;
     }
     return key;
@@ -77,6 +83,8 @@ export function copyDetector(codes: readonly string[]): (code: string) => boolea
   }
   return (code) => {
     const shingles = shinglesOf(code);
-    return bandsOf(shingles).some((key) => buckets.get(key)?.some((other) => jaccard(shingles, other) >= NEAR_COPY));
+    return bandsOf(shingles).some((key) =>
+      buckets.get(key)?.some((other) => jaccard(shingles, other) >= NEAR_COPY),
+    );
   };
 }

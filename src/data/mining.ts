@@ -26,10 +26,15 @@ const [LEAST_OVERLAP, MOST_OVERLAP] = [0.1, 0.8];
 const CANDIDATES = 8;
 
 /** Returns a function from a row to its positive, if it has one. Another project's is preferred. */
-export function positiveFinder(pairs: readonly Pair[], { index, threshold }: Closeness): (row: number) => number | undefined {
+export function positiveFinder(
+  pairs: readonly Pair[],
+  { index, threshold }: Closeness,
+): (row: number) => number | undefined {
   const wordSets: (Int32Array | undefined)[] = [];
   const wordsOf = (row: number) =>
-    (wordSets[row] ??= Int32Array.from(new Set(identifierWords(pairs[row].code)), (word) => deriveSeed(word)).sort());
+    (wordSets[row] ??= Int32Array.from(new Set(identifierWords(pairs[row].code)), (word) =>
+      deriveSeed(word),
+    ).sort());
   return (row) => {
     const suitable = index.search(row, CANDIDATES).filter((other) => {
       if (index.similarity(row, other) < threshold) return false;

@@ -19,7 +19,9 @@ export class VectorIndex {
       }
       const [a, b] = [vectors[random.pick(rows)], vectors[random.pick(rows)]];
       const direction = a.map((value, i) => value - b[i]);
-      const along = rows.map((row) => ({ row, at: dot(vectors[row], direction) })).sort((x, y) => x.at - y.at);
+      const along = rows
+        .map((row) => ({ row, at: dot(vectors[row], direction) }))
+        .sort((x, y) => x.at - y.at);
       const sorted = along.map(({ row }) => row);
       grow(sorted.slice(0, rows.length >> 1));
       grow(sorted.slice(rows.length >> 1));

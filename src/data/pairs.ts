@@ -23,11 +23,20 @@ export function pairOf(row: FunctionRow, target: Target): Pair | string {
   const { project, path, name, code, split } = row;
   const docstring = row.docstring ?? row.summary;
   if (!docstring?.trim()) return 'no docstring';
-  const summary = target === 'whole-docstring' ? collapseSpace(docstring) : (row.summary ?? firstParagraph(docstring));
-  return /\p{L}/u.test(summary) ? { project, path, name, code, summary, split } : 'no summary in the docstring';
+  const summary =
+    target === 'whole-docstring'
+      ? collapseSpace(docstring)
+      : (row.summary ?? firstParagraph(docstring));
+  return /\p{L}/u.test(summary)
+    ? { project, path, name, code, summary, split }
+    : 'no summary in the docstring';
 }
 
-export function pairsOf(rows: readonly FunctionRow[], target: Target, dropped: Dropped = {}): Pair[] {
+export function pairsOf(
+  rows: readonly FunctionRow[],
+  target: Target,
+  dropped: Dropped = {},
+): Pair[] {
   return rows.flatMap((row) => {
     const pair = pairOf(row, target);
     if (typeof pair !== 'string') return [pair];

@@ -45,9 +45,15 @@ export interface Problem {
 
 export type Item = Row | Problem;
 
-export const isProblem = (item: Item): item is Problem => item.kind === 'skipped' || item.kind === 'broken';
+export const isProblem = (item: Item): item is Problem =>
+  item.kind === 'skipped' || item.kind === 'broken';
 
-export const broken = (path: string, reason: string, line?: number): Problem => ({ kind: 'broken', path, line, reason });
+export const broken = (path: string, reason: string, line?: number): Problem => ({
+  kind: 'broken',
+  path,
+  line,
+  reason,
+});
 
 export function describeProblem({ path, line, reason }: Problem): string {
   return `${path}${line === undefined ? '' : `:${line}`}: ${reason}`;
@@ -57,6 +63,7 @@ export function describeProblem({ path, line, reason }: Problem): string {
 export function rowToJson(row: Row): Record<string, unknown> {
   const { path } = row;
   if (row.kind === 'state') return { start: row.start, code: row.code, end: row.end };
-  if (row.kind === 'revision') return { path, func_name: row.name, commit: row.commit, before: row.before, after: row.after };
+  if (row.kind === 'revision')
+    return { path, func_name: row.name, commit: row.commit, before: row.before, after: row.after };
   return { path, func_name: row.name, line: row.line, code: row.code, docstring: row.docstring };
 }

@@ -15,8 +15,14 @@ const hubSchema = z.strictObject({
 
 export type HubSource = z.infer<typeof hubSchema>;
 
-const numbered = (name: (index: number) => string, count: number) => Array.from({ length: count }, (_, index) => name(index));
-const SEARCH_NET_HASHES = ['ee77a7de79eb2ab2', '648b3bede2edf6e6', '1dfd72b171e6b205', '184ab6d0e3c690b1'];
+const numbered = (name: (index: number) => string, count: number) =>
+  Array.from({ length: count }, (_, index) => name(index));
+const SEARCH_NET_HASHES = [
+  'ee77a7de79eb2ab2',
+  '648b3bede2edf6e6',
+  '1dfd72b171e6b205',
+  '184ab6d0e3c690b1',
+];
 
 /** The thesis's three data sets. */
 export const HUB_DATA = {
@@ -32,17 +38,29 @@ export const HUB_DATA = {
     revision: '39db91866dd0f251f3b0c7f42c0f85634101df6e',
     train: numbered((i) => `data/train-0000${i}-of-00004-${SEARCH_NET_HASHES[i]}.parquet`, 4),
   },
-  'python-state-changes': { hub: 'Fraser/python-state-changes', revision: 'main', train: ['data.jsonl'] },
+  'python-state-changes': {
+    hub: 'Fraser/python-state-changes',
+    revision: 'main',
+    train: ['data.jsonl'],
+  },
 } satisfies Record<string, HubSource>;
 
 const NAMED = ['starter', ...(Object.keys(HUB_DATA) as (keyof typeof HUB_DATA)[])] as const;
 
 /** Files on disk, which the command line imports before the run. */
-const pathsSchema = z.strictObject({ paths: files, history: z.boolean().optional(), columns: columnMapSchema.optional() });
+const pathsSchema = z.strictObject({
+  paths: files,
+  history: z.boolean().optional(),
+  columns: columnMapSchema.optional(),
+});
 export type PathsSource = z.infer<typeof pathsSchema>;
 
 /** A data set that has been imported. `from` lets the command line import it again. */
-const importedSchema = z.strictObject({ dataset: z.string(), name: z.string(), from: pathsSchema.optional() });
+const importedSchema = z.strictObject({
+  dataset: z.string(),
+  name: z.string(),
+  from: pathsSchema.optional(),
+});
 
 export const sourceSchema = z.union([z.enum(NAMED), hubSchema, pathsSchema, importedSchema], {
   error: `expected ${NAMED.map((name) => `"${name}"`).join(', ')}, {"paths": [...]} or {"hub": "owner/name", "train": [...]}`,

@@ -19,18 +19,29 @@ const UNITS: [SplitUnit, (pair: Pair, index: number) => string][] = [
 function splitGroups(groups: Map<string, Pair[]>, total: number, seed: number): Splits | undefined {
   const aim = Math.max(1, total / 10);
   const splits: Splits = { train: [], validation: [], test: [] };
-  const ordered = Array.from(groups, ([key, pairs]) => ({ pairs, rank: deriveSeed(seed, key) })).sort((a, b) => a.rank - b.rank);
+  const ordered = Array.from(groups, ([key, pairs]) => ({
+    pairs,
+    rank: deriveSeed(seed, key),
+  })).sort((a, b) => a.rank - b.rank);
   for (const { pairs } of ordered) {
-    const room = [splits.test, splits.validation].find(({ length }) => length < aim && length + pairs.length <= 2 * aim);
+    const room = [splits.test, splits.validation].find(
+      ({ length }) => length < aim && length + pairs.length <= 2 * aim,
+    );
     for (const pair of pairs) (room ?? splits.train).push(pair);
   }
   return SPLIT_NAMES.every((name) => splits[name].length >= aim / 2) ? splits : undefined;
 }
 
 /** Uses the data's own splits if it has all three, and otherwise the largest unit that divides it. */
-export function splitPairs(pairs: readonly Pair[], seed: number): { splits: Splits; unit: SplitUnit } {
-  const [train, validation, test] = SPLIT_NAMES.map((name) => pairs.filter(({ split = 'train' }) => split === name));
-  if (train.length > 0 && validation.length > 0 && test.length > 0) return { splits: { train, validation, test }, unit: 'source' };
+export function splitPairs(
+  pairs: readonly Pair[],
+  seed: number,
+): { splits: Splits; unit: SplitUnit } {
+  const [train, validation, test] = SPLIT_NAMES.map((name) =>
+    pairs.filter(({ split = 'train' }) => split === name),
+  );
+  if (train.length > 0 && validation.length > 0 && test.length > 0)
+    return { splits: { train, validation, test }, unit: 'source' };
 
   for (const [unit, keyOf] of UNITS) {
     const groups = new Map<string, Pair[]>();

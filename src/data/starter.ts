@@ -15,7 +15,8 @@ async function load(): Promise<Row[]> {
     .filter(([name, bytes]) => !name.endsWith('.py') || strFromU8(bytes, true).includes('"""'))
     .map(([name, bytes]) => ({ name, open: () => Promise.resolve(fromBytes(bytes as Bytes)) }));
   const rows: Row[] = [];
-  for await (const item of readSources(nodes)) if (!isProblem(item)) rows.push({ ...item, project: moduleOf(item.path) });
+  for await (const item of readSources(nodes))
+    if (!isProblem(item)) rows.push({ ...item, project: moduleOf(item.path) });
   return rows;
 }
 

@@ -12,14 +12,19 @@ export function identifierWords(text: string): string[] {
 /** With split identifiers every word follows a space, as in prose, so both use the same tokens. */
 export function sourceText(code: string, splitIdentifiers: boolean): string {
   if (!splitIdentifiers) return collapseSpace(code);
-  const spaced = code.replace(/[\p{L}\p{N}_]+/gu, (name) => ` ${identifierWords(name).join(' ') || name}`);
+  const spaced = code.replace(
+    /[\p{L}\p{N}_]+/gu,
+    (name) => ` ${identifierWords(name).join(' ') || name}`,
+  );
   return ` ${collapseSpace(spaced)}`;
 }
 
 /** With split identifiers the first word loses its capital, so that it too can be copied. */
 export function targetText(summary: string, splitIdentifiers: boolean): string {
   const text = collapseSpace(summary);
-  return splitIdentifiers ? ` ${text.replace(/^\p{Lu}(?![\p{Lu}\p{N}_])/u, (capital) => capital.toLowerCase())}` : text;
+  return splitIdentifiers
+    ? ` ${text.replace(/^\p{Lu}(?![\p{Lu}\p{N}_])/u, (capital) => capital.toLowerCase())}`
+    : text;
 }
 
 /** Undoes `targetText`. */
@@ -28,7 +33,8 @@ export function outputText(generated: string, splitIdentifiers: boolean): string
   return splitIdentifiers ? text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()) : text;
 }
 
-const SECTION = /^\s*(:\w+[^:\n]*:(?!`)|@\w+|>>>|(Args|Arguments|Parameters|Returns|Yields|Raises|Examples?):?\s*$)/m;
+const SECTION =
+  /^\s*(:\w+[^:\n]*:(?!`)|@\w+|>>>|(Args|Arguments|Parameters|Returns|Yields|Raises|Examples?):?\s*$)/m;
 
 /** Up to the first blank line, or to a section that follows without one. */
 export function firstParagraph(docstring: string): string {

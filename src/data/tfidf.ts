@@ -31,7 +31,8 @@ export class TfIdfIndex {
       }
     });
     this.vectors = words.map((ofRow) => this.vectorOf(ofRow));
-    for (const vector of this.vectors) for (const [term, weight] of vector) this.postings[term].weights.push(weight);
+    for (const vector of this.vectors)
+      for (const [term, weight] of vector) this.postings[term].weights.push(weight);
   }
 
   similarity(a: number, b: number): number {
@@ -40,12 +41,15 @@ export class TfIdfIndex {
 
   /** The rows most like a text, or like another row, best first. */
   search(query: string | number, count: number): number[] {
-    const vector = typeof query === 'number' ? this.vectors[query] : this.vectorOf(identifierWords(query));
+    const vector =
+      typeof query === 'number' ? this.vectors[query] : this.vectorOf(identifierWords(query));
     const { partial, postings } = this;
     const touched: number[] = [];
     let budget = POSTINGS_PER_QUERY;
     // Rare words come first: they say the most and cost the least.
-    for (const [term, weight] of [...vector].sort(([a], [b]) => postings[a].rows.length - postings[b].rows.length)) {
+    for (const [term, weight] of [...vector].sort(
+      ([a], [b]) => postings[a].rows.length - postings[b].rows.length,
+    )) {
       const { rows, weights } = postings[term];
       for (let i = 0; i < rows.length && budget > 0; i++, budget--) {
         if (partial[rows[i]] === 0) touched.push(rows[i]);

@@ -1,6 +1,6 @@
 // Seeded randomness. Every stream is named by its purpose, so none depends on another's use.
 
-/** Chris Wellons's lowbias32 integer hash (public domain). ops/dropout/gpu.ts has it in WGSL. */
+/** Chris Wellons's lowbias32 integer hash (public domain). ops/dropout has it as kernels. */
 export function hash32(value: number): number {
   let x = Math.imul(value ^ (value >>> 16), 0x7feb352d);
   x = Math.imul(x ^ (x >>> 15), 0x846ca68b);

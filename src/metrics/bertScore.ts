@@ -11,7 +11,9 @@ import { mean } from './scores';
 
 /** The start and end tokens can be matched to, but are not scored themselves. */
 function coverage(tokens: Float32Array[], others: Float32Array[]): number {
-  return mean(tokens.slice(1, -1).map((token) => Math.max(...others.map((other) => dot(token, other)))));
+  return mean(
+    tokens.slice(1, -1).map((token) => Math.max(...others.map((other) => dot(token, other)))),
+  );
 }
 
 /** Scores several predictions against each reference. `scorer` ends at the layer to be compared. */
@@ -21,12 +23,23 @@ export async function bertScores(
   rows: readonly { reference: string; predictions: string[] }[],
 ): Promise<number[][]> {
   const { width, positions } = scorer.architecture;
-  const texts = [...new Set(rows.flatMap(({ reference, predictions }) => [reference, ...predictions]))];
+  const texts = [
+    ...new Set(rows.flatMap(({ reference, predictions }) => [reference, ...predictions])),
+  ];
   const packed = pack(
-    texts.map((text) => [START, ...tokenizer.encode(text.trim() && ` ${text.trim()}`, positions - FIRST_POSITION - 2), END]),
+    texts.map((text) => [
+      START,
+      ...tokenizer.encode(text.trim() && ` ${text.trim()}`, positions - FIRST_POSITION - 2),
+      END,
+    ]),
   );
   const all = unitRows(await scoped(() => download(scorer.encode(new Pass(), packed))), width);
-  const vectors = new Map(packed.spans.map(({ start, length }, index) => [texts[index], all.slice(start, start + length)]));
+  const vectors = new Map(
+    packed.spans.map(({ start, length }, index) => [
+      texts[index],
+      all.slice(start, start + length),
+    ]),
+  );
   return rows.map(({ reference, predictions }) =>
     predictions.map((prediction) => {
       const [a = [], b = []] = [vectors.get(prediction), vectors.get(reference)];

@@ -16,7 +16,11 @@ const RESAMPLES = 1000;
 
 function intervalOf(value: number, draws: ArrayLike<number>): Interval {
   const sorted = Float64Array.from(draws).sort();
-  return { value, low: sorted[Math.floor(0.025 * sorted.length)], high: sorted[Math.ceil(0.975 * sorted.length) - 1] };
+  return {
+    value,
+    low: sorted[Math.floor(0.025 * sorted.length)],
+    high: sorted[Math.ceil(0.975 * sorted.length) - 1],
+  };
 }
 
 /** Column sums of a table under each resampling of its rows. The first entry is the table itself. */
@@ -42,7 +46,9 @@ export type Draws = Partial<Record<Compared, number[]>>;
 export function drawFigures(runs: readonly (readonly ScoredRow[])[]): Draws {
   const keys = ROW_METRICS.filter((key) => runs[0][0][key] !== undefined);
   const sums = runs.map((rows) =>
-    resampledSums(rows.map((row) => [...row.bleuCounts, ...keys.map((key) => (row[key] ?? 0) / rows.length)])),
+    resampledSums(
+      rows.map((row) => [...row.bleuCounts, ...keys.map((key) => (row[key] ?? 0) / rows.length)]),
+    ),
   );
   const across = (figure: (sums: Float64Array) => number) =>
     sums[0].map((_, draw) => mean(sums.map((ofRun) => figure(ofRun[draw]))));
@@ -62,9 +68,13 @@ export function drawMeans(runs: readonly (readonly number[])[]): number[] {
 /** Intervals of one system's figures, or of how far they exceed another's. */
 export function intervals(system: Draws, minus?: Draws): Partial<Record<Compared, Interval>> {
   return Object.fromEntries(
-    Object.entries(system).filter(([key]) => !minus || key in minus).map(([key, figures]) => {
-      const [value, ...draws] = figures.map((figure, draw) => figure - (minus?.[key as Compared]?.[draw] ?? 0));
-      return [key, intervalOf(value, draws)];
-    }),
+    Object.entries(system)
+      .filter(([key]) => !minus || key in minus)
+      .map(([key, figures]) => {
+        const [value, ...draws] = figures.map(
+          (figure, draw) => figure - (minus?.[key as Compared]?.[draw] ?? 0),
+        );
+        return [key, intervalOf(value, draws)];
+      }),
   );
 }

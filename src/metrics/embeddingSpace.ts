@@ -22,7 +22,10 @@ export interface Space {
 }
 
 /** The i-th query's right answer is the i-th candidate. A tie counts against it. */
-export function reciprocalRanks(queries: readonly Float32Array[], candidates: readonly Float32Array[]): number[] {
+export function reciprocalRanks(
+  queries: readonly Float32Array[],
+  candidates: readonly Float32Array[],
+): number[] {
   return queries.map((query, index) => {
     const own = dot(query, candidates[index]);
     return 1 / candidates.filter((candidate) => dot(query, candidate) >= own).length;
@@ -36,12 +39,15 @@ export function measureSpace(
   { code, summaries, renamed }: Record<'code' | 'summaries' | 'renamed', Float32Array[]>,
   related: readonly [number, number][],
 ): Space {
-  const closeness = code.flatMap((a, i) => code.slice(0, i).map((b) => Math.exp(-2 * squaredDistance(a, b))));
+  const closeness = code.flatMap((a, i) =>
+    code.slice(0, i).map((b) => Math.exp(-2 * squaredDistance(a, b))),
+  );
   const ranks = reciprocalRanks(summaries, code);
   const metrics = {
     n: code.length,
     retrievalMrr: mean(ranks),
-    alignment: related.length > 0 ? mean(related.map(([i, j]) => squaredDistance(code[i], code[j]))) : null,
+    alignment:
+      related.length > 0 ? mean(related.map(([i, j]) => squaredDistance(code[i], code[j]))) : null,
     uniformity: closeness.length > 0 ? Math.log(mean(closeness)) : 0,
     renamingMrr: mean(reciprocalRanks(renamed, code)),
   };

@@ -3,7 +3,10 @@
 export const ORDERS = [1, 2, 3, 4];
 
 /** For each order, how many of the prediction's n-grams the reference has, each used once. */
-export function clippedMatches(prediction: readonly string[], reference: readonly string[]): number[] {
+export function clippedMatches(
+  prediction: readonly string[],
+  reference: readonly string[],
+): number[] {
   const matches = ORDERS.map(() => 0);
   const unused = new Map<string, number>();
   const eachGram = (words: readonly string[], visit: (gram: string, order: number) => boolean) => {
@@ -15,11 +18,14 @@ export function clippedMatches(prediction: readonly string[], reference: readonl
     }
   };
   const predicted = new Set(prediction);
-  eachGram(reference.map((word) => (predicted.has(word) ? word : '')), (gram) => {
-    if (gram === ' ' || gram.endsWith('  ')) return false;
-    unused.set(gram, (unused.get(gram) ?? 0) + 1);
-    return true;
-  });
+  eachGram(
+    reference.map((word) => (predicted.has(word) ? word : '')),
+    (gram) => {
+      if (gram === ' ' || gram.endsWith('  ')) return false;
+      unused.set(gram, (unused.get(gram) ?? 0) + 1);
+      return true;
+    },
+  );
   eachGram(prediction, (gram, order) => {
     const left = unused.get(gram);
     if (left) {

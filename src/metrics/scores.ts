@@ -51,11 +51,14 @@ export async function scoreRows(
 }
 
 export function summarize(rows: readonly ScoredRow[]): Metrics {
-  const meanOf = (key: (typeof ROW_METRICS)[number] | 'length') => mean(rows.map((row) => row[key] ?? NaN));
+  const meanOf = (key: (typeof ROW_METRICS)[number] | 'length') =>
+    mean(rows.map((row) => row[key] ?? NaN));
   return {
     n: rows.length,
     rougeL: meanOf('rougeL'),
-    sacreBleu: sacreBleu(rows[0].bleuCounts.map((_, k) => rows.reduce((sum, row) => sum + row.bleuCounts[k], 0))),
+    sacreBleu: sacreBleu(
+      rows[0].bleuCounts.map((_, k) => rows.reduce((sum, row) => sum + row.bleuCounts[k], 0)),
+    ),
     smoothedBleu: meanOf('smoothedBleu'),
     meteor: meanOf('meteor'),
     ...(rows[0].bertScore !== undefined && { bertScore: meanOf('bertScore') }),

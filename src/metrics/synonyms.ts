@@ -12,7 +12,10 @@ const ENDINGS = {
   r: '',
 };
 const RULES = Object.entries(ENDINGS).flatMap(([part, rules]) =>
-  `: ${rules}`.trim().split(' ').map((rule) => [part, ...rule.split(':')]),
+  `: ${rules}`
+    .trim()
+    .split(' ')
+    .map((rule) => [part, ...rule.split(':')]),
 );
 
 async function load(): Promise<Synonyms> {
@@ -24,7 +27,8 @@ async function load(): Promise<Synonyms> {
     let found = known.get(word);
     if (!found) {
       const lists = RULES.filter(([, ending]) => word.endsWith(ending)).map(
-        ([part, ending, base]) => entries.get(part + word.slice(0, word.length - ending.length) + base) ?? '',
+        ([part, ending, base]) =>
+          entries.get(part + word.slice(0, word.length - ending.length) + base) ?? '',
       );
       known.set(word, (found = new Set(lists.join(' ').split(' '))));
     }

@@ -13,5 +13,7 @@ const RULES: [RegExp, string][] = [
 ];
 
 export function treebankWords(text: string): string[] {
-  return splitAtSpaces(RULES.reduce((spaced, [pattern, by]) => spaced.replace(pattern, by), text.toLowerCase()));
+  return splitAtSpaces(
+    RULES.reduce((spaced, [pattern, by]) => spaced.replace(pattern, by), text.toLowerCase()),
+  );
 }

@@ -27,7 +27,11 @@ export class EncoderDecoder {
   }
 
   /** The decoder's output at every target token, given the true tokens before it. */
-  teacherForce(pass: Pass, examples: readonly Example[], encoded?: Matrix): ReturnType<Decoder['decode']> {
+  teacherForce(
+    pass: Pass,
+    examples: readonly Example[],
+    encoded?: Matrix,
+  ): ReturnType<Decoder['decode']> {
     const source = pack(examples.map(({ source }) => source));
     const shifted = pack(examples.map(({ target }) => [START, ...target.slice(0, -1)]));
     const memory = encoded ?? this.encoder.encode(pass, source);

@@ -21,14 +21,19 @@ function stringValue(node: Node): string | undefined {
     return values.includes(undefined) ? undefined : values.join('');
   }
   const wraps =
-    node.type === 'parenthesized_expression' || (node.type === 'expression_statement' && node.childCount === 1);
+    node.type === 'parenthesized_expression' ||
+    (node.type === 'expression_statement' && node.childCount === 1);
   return wraps && parts.length === 1 ? stringValue(parts[0]) : undefined;
 }
 
-export function docstringOf(definition: Node): { statement: Node; value: string; alone: boolean } | undefined {
+export function docstringOf(
+  definition: Node,
+): { statement: Node; value: string; alone: boolean } | undefined {
   const statements = partsOf(definition.childForFieldName('body'));
   const value = statements.length > 0 ? stringValue(statements[0]) : undefined;
-  return value === undefined ? undefined : { statement: statements[0], value, alone: statements.length === 1 };
+  return value === undefined
+    ? undefined
+    : { statement: statements[0], value, alone: statements.length === 1 };
 }
 
 function dottedName(definition: Node): string {
@@ -50,7 +55,8 @@ export function describeFunction(source: string, definition: Node): PythonFuncti
     const after = source.slice(docstring.statement.endIndex, endIndex);
     code = docstring.alone ? `${before}pass${after}` : before + after.replace(/^[ \t]*;?\s*/, '');
   }
-  const margin = /^[ \t]*/.exec(source.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
+  const margin =
+    /^[ \t]*/.exec(source.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
   return {
     name: dottedName(definition),
     line: startPosition.row + 1,

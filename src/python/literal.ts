@@ -16,7 +16,8 @@ const ESCAPES: Partial<Record<string, string>> = {
 
 /** `\N{NAME}` stays as written: reading it would take Unicode's table of names. */
 function unescape(body: string): string {
-  return body.replace(/\\(?:([0-7]{1,3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|([^]))/g,
+  return body.replace(
+    /\\(?:([0-7]{1,3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|([^]))/g,
     (whole, octal?: string, hex?: string, other: string = '') => {
       if (octal) return String.fromCodePoint(parseInt(octal, 8));
       return hex ? String.fromCodePoint(parseInt(hex.slice(1), 16)) : (ESCAPES[other] ?? whole);
@@ -42,5 +43,7 @@ export function cleanDocstring(value: string): string {
   const indents = rest.map((line) => line.search(/\S/)).filter((indent) => indent >= 0);
   const margin = indents.length > 0 ? indents.reduce((a, b) => Math.min(a, b)) : 0;
   const lines = [first.trimStart(), ...rest.map((line) => line.slice(margin))];
-  return lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1).join('\n');
+  return lines
+    .slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1)
+    .join('\n');
 }

@@ -7,7 +7,9 @@ export type Parse = <Result>(source: string, visit: (root: Node) => Result) => R
 
 async function load(): Promise<Parse> {
   await Parser.init({ wasmBinary: await readAsset('generated/tree-sitter.wasm') });
-  const parser = new Parser().setLanguage(await Language.load(await readAsset('generated/python.wasm')));
+  const parser = new Parser().setLanguage(
+    await Language.load(await readAsset('generated/python.wasm')),
+  );
   return (source, visit) => {
     const tree = parser.parse(source);
     if (!tree) throw new Error('The Python parser stopped.');
@@ -34,6 +36,6 @@ export function partsOf(node: Node | null): Node[] {
 export function firstErrorLine(root: Node): number | undefined {
   if (!root.hasError) return undefined;
   let node = root;
-  for (let child; (child = node.children.find(({ hasError }) => hasError)); ) node = child;
+  for (let child; (child = node.children.find(({ hasError }) => hasError));) node = child;
   return node.startPosition.row + 1;
 }

@@ -34,9 +34,15 @@ function standsIn(fields: Partial<Record<string, string>>, { parent, id }: Node)
 
 export function renameVariables(parse: Parse, code: string): string {
   return parse(code, (root) => {
-    const uses = root.descendantsOfType('identifier').filter((node) => !standsIn(LABEL_FIELD, node));
-    const bound = uses.filter((node) => LISTS.has(node.parent?.type ?? '') || standsIn(BINDING_FIELD, node));
-    const names = [...new Set(bound.map(({ text }) => text))].filter((name) => !['self', 'cls'].includes(name));
+    const uses = root
+      .descendantsOfType('identifier')
+      .filter((node) => !standsIn(LABEL_FIELD, node));
+    const bound = uses.filter(
+      (node) => LISTS.has(node.parent?.type ?? '') || standsIn(BINDING_FIELD, node),
+    );
+    const names = [...new Set(bound.map(({ text }) => text))].filter(
+      (name) => !['self', 'cls'].includes(name),
+    );
     let [result, done] = ['', 0];
     for (const { text, startIndex, endIndex } of uses) {
       if (!names.includes(text)) continue;

@@ -6,7 +6,10 @@ import { literalValue } from './literal';
 import { partsOf, type Parse } from './parser';
 
 const LAYOUT = new Set(['(', ')', ',', ';', 'string_start', 'string_end']);
-const SAME_AS: Partial<Record<string, string>> = { expression_list: 'tuple', pattern_list: 'tuple_pattern' };
+const SAME_AS: Partial<Record<string, string>> = {
+  expression_list: 'tuple',
+  pattern_list: 'tuple_pattern',
+};
 
 function keyOf(node: Node): string {
   const { type } = node;
@@ -14,9 +17,13 @@ function keyOf(node: Node): string {
   const value = type === 'string' ? literalValue(node.text) : undefined;
   if (value !== undefined) return JSON.stringify(value);
   if (node.childCount === 0 || type === 'string_content') return JSON.stringify([node.text]);
-  const docstring = type === 'block' && node.parent?.type.endsWith('_definition') && docstringOf(node.parent);
+  const docstring =
+    type === 'block' && node.parent?.type.endsWith('_definition') && docstringOf(node.parent);
   const children = node.children.filter(
-    (child) => !child.isExtra && !LAYOUT.has(child.type) && !(docstring && child.id === docstring.statement.id),
+    (child) =>
+      !child.isExtra &&
+      !LAYOUT.has(child.type) &&
+      !(docstring && child.id === docstring.statement.id),
   );
   const prefix = type === 'string' ? /^\w*/.exec(node.text)?.[0].toLowerCase() : '';
   return `${SAME_AS[type] ?? type}${prefix}(${children.map(keyOf).join('')})`;

@@ -20,11 +20,15 @@ export const KINDS: Kind[] = ['run', 'stage', 'dataset', 'model', 'review', 'map
 
 export const store = createStore('docstring-lab', 'records');
 
-export const keysUnder = (prefix: string): IDBKeyRange => IDBKeyRange.bound(`${prefix}/`, `${prefix}0`, false, true);
+export const keysUnder = (prefix: string): IDBKeyRange =>
+  IDBKeyRange.bound(`${prefix}/`, `${prefix}0`, false, true);
 
 /** Brings a record of any released format up to the present one. */
 export function upgrade<Value>({ format, value }: { format: number; value: Value }): Value {
-  if (format > FORMAT) throw new Error(`This was stored by a newer version of the lab (format ${format}). Update the lab to open it.`);
+  if (format > FORMAT)
+    throw new Error(
+      `This was stored by a newer version of the lab (format ${format}). Update the lab to open it.`,
+    );
   return value;
 }
 
@@ -33,7 +37,10 @@ export async function write(key: string, value: unknown): Promise<void> {
     await set(key, value, store);
   } catch (cause) {
     if (!(cause instanceof Error) || cause.name !== 'QuotaExceededError') throw cause;
-    throw new Error("The browser's storage is full. Free some disk or delete runs under Storage, then resume.", { cause });
+    throw new Error(
+      "The browser's storage is full. Free some disk or delete runs under Storage, then resume.",
+      { cause },
+    );
   }
 }
 
@@ -56,8 +63,14 @@ export class Table<Value extends StoredRecord> {
   async entries(): Promise<[string, Value][]> {
     const range = keysUnder(this.kind);
     const [keys, values] = await store('readonly', (objects) =>
-      Promise.all([promisifyRequest(objects.getAllKeys(range)), promisifyRequest<{ format: number; value: Value }[]>(objects.getAll(range))]),
+      Promise.all([
+        promisifyRequest(objects.getAllKeys(range)),
+        promisifyRequest<{ format: number; value: Value }[]>(objects.getAll(range)),
+      ]),
     );
-    return values.map((stored, index) => [(keys[index] as string).slice(this.kind.length + 1), upgrade(stored)]);
+    return values.map((stored, index) => [
+      (keys[index] as string).slice(this.kind.length + 1),
+      upgrade(stored),
+    ]);
   }
 }

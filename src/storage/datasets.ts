@@ -16,7 +16,11 @@ export const datasets = new Table<Dataset>('dataset');
 const BATCH_ROWS = 500;
 
 /** Nothing is kept unless every item is read. `onProgress` may throw to cancel. */
-export function importDataset(name: string, items: AsyncIterable<Item> | Iterable<Item>, onProgress?: (rows: number) => Promise<void>): Promise<Dataset> {
+export function importDataset(
+  name: string,
+  items: AsyncIterable<Item> | Iterable<Item>,
+  onProgress?: (rows: number) => Promise<void>,
+): Promise<Dataset> {
   const counts = { function: 0, documented: 0, state: 0, revision: 0, skipped: 0, broken: 0 };
   const problems: Problem[] = [];
   async function* rowsOnly(): AsyncGenerator<Row> {
@@ -38,7 +42,13 @@ export function importDataset(name: string, items: AsyncIterable<Item> | Iterabl
       const fault = problems.find(({ kind }) => kind === 'broken');
       throw new Error(fault ? describeProblem(fault) : `${name} holds no functions.`);
     }
-    const dataset = { id: await identify(rows), name, createdAt: Date.now(), counts, files: { rows, problems: await storeLines(problems) } };
+    const dataset = {
+      id: await identify(rows),
+      name,
+      createdAt: Date.now(),
+      counts,
+      files: { rows, problems: await storeLines(problems) },
+    };
     await datasets.put(dataset.id, dataset);
     return dataset;
   });
@@ -46,4 +56,5 @@ export function importDataset(name: string, items: AsyncIterable<Item> | Iterabl
 
 export const datasetRows = (dataset: Dataset): Promise<Row[]> => readLines(dataset, 'rows');
 
-export const datasetProblems = (dataset: Dataset): Promise<Problem[]> => readLines(dataset, 'problems');
+export const datasetProblems = (dataset: Dataset): Promise<Problem[]> =>
+  readLines(dataset, 'problems');

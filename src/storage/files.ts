@@ -1,18 +1,37 @@
 // Files in IndexedDB, as chunks named by their SHA-256. A save writes new chunks first and the
 // record that lists them last, so a crash at any moment leaves the previous record whole.
 import { delMany, get, promisifyRequest } from 'idb-keyval';
-import { chunksOf, decodeText, join, linesOf, type Bytes, type ByteSource } from '../data/sources/bytes';
-import { keysUnder, KINDS, store, Table, write, type StoredFile, type StoredRecord } from './database';
+import {
+  chunksOf,
+  decodeText,
+  join,
+  linesOf,
+  type Bytes,
+  type ByteSource,
+} from '../data/sources/bytes';
+import {
+  keysUnder,
+  KINDS,
+  store,
+  Table,
+  write,
+  type StoredFile,
+  type StoredRecord,
+} from './database';
 
 export const CHUNK_BYTES = 2 ** 23;
 
 export async function sha256(content: Bytes | string): Promise<string> {
-  const digest = await crypto.subtle.digest('SHA-256', typeof content === 'string' ? new TextEncoder().encode(content) : content);
+  const digest = await crypto.subtle.digest(
+    'SHA-256',
+    typeof content === 'string' ? new TextEncoder().encode(content) : content,
+  );
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
 /** A short name for any JSON value. */
-export const identify = async (value: unknown): Promise<string> => (await sha256(JSON.stringify(value))).slice(0, 24);
+export const identify = async (value: unknown): Promise<string> =>
+  (await sha256(JSON.stringify(value))).slice(0, 24);
 
 export async function hashFile(source: ByteSource): Promise<string> {
   const hashes: string[] = [];
@@ -28,17 +47,25 @@ export function saving<Result>(work: () => Promise<Result>): Promise<Result> {
 export async function storeChunk(bytes: Bytes): Promise<string> {
   const hash = await sha256(bytes);
   // A view would take its whole buffer into the database with it.
-  await write(`chunk/${hash}`, bytes.length === bytes.buffer.byteLength ? bytes.buffer : bytes.slice().buffer);
+  await write(
+    `chunk/${hash}`,
+    bytes.length === bytes.buffer.byteLength ? bytes.buffer : bytes.slice().buffer,
+  );
   return hash;
 }
 
 export async function readChunk(hash: string): Promise<Bytes> {
-  const bytes = new Uint8Array((await get<ArrayBuffer>(`chunk/${hash}`, store)) ?? new ArrayBuffer(0));
-  if ((await sha256(bytes)) !== hash) throw new Error('A stored file is damaged: it fails its checksum. Delete it under Storage.');
+  const bytes = new Uint8Array(
+    (await get<ArrayBuffer>(`chunk/${hash}`, store)) ?? new ArrayBuffer(0),
+  );
+  if ((await sha256(bytes)) !== hash)
+    throw new Error('A stored file is damaged: it fails its checksum. Delete it under Storage.');
   return bytes;
 }
 
-export async function storeFile(parts: AsyncIterable<Bytes> | Iterable<Bytes>): Promise<StoredFile> {
+export async function storeFile(
+  parts: AsyncIterable<Bytes> | Iterable<Bytes>,
+): Promise<StoredFile> {
   const file: StoredFile = { size: 0, chunks: [] };
   let waiting: Bytes[] = [];
   const flush = async () => {
@@ -46,7 +73,7 @@ export async function storeFile(parts: AsyncIterable<Bytes> | Iterable<Bytes>): 
     waiting = [];
   };
   for await (const part of parts) {
-    for (let at = 0; at < part.length; ) {
+    for (let at = 0; at < part.length;) {
       const piece = part.subarray(at, (at += CHUNK_BYTES - (file.size % CHUNK_BYTES)));
       waiting.push(piece);
       if ((file.size += piece.length) % CHUNK_BYTES === 0) await flush();
@@ -56,10 +83,13 @@ export async function storeFile(parts: AsyncIterable<Bytes> | Iterable<Bytes>): 
   return file;
 }
 
-export const storeJson = (value: unknown): Promise<StoredFile> => storeFile([new TextEncoder().encode(JSON.stringify(value))]);
+export const storeJson = (value: unknown): Promise<StoredFile> =>
+  storeFile([new TextEncoder().encode(JSON.stringify(value))]);
 
 /** JSON Lines, for lists too long to be one string. */
-export function storeLines(values: AsyncIterable<unknown> | Iterable<unknown>): Promise<StoredFile> {
+export function storeLines(
+  values: AsyncIterable<unknown> | Iterable<unknown>,
+): Promise<StoredFile> {
   async function* batches(): AsyncGenerator<Bytes> {
     let batch = '';
     for await (const value of values) {
@@ -86,7 +116,10 @@ export function openFile({ size, chunks }: StoredFile): ByteSource {
         kept.delete(index);
         if (kept.set(index, chunk).size > CHUNKS_KEPT) kept.delete([...kept.keys()][0]);
         const base = index * CHUNK_BYTES;
-        result.set((await chunk).subarray(Math.max(0, start - base), end - base), Math.max(0, base - start));
+        result.set(
+          (await chunk).subarray(Math.max(0, start - base), end - base),
+          Math.max(0, base - start),
+        );
       }
       return result;
     },
@@ -117,8 +150,17 @@ export async function collectGarbage(): Promise<void> {
   await navigator.locks.request('chunks', { ifAvailable: true }, async (lock) => {
     if (!lock) return;
     const records = (await Promise.all(KINDS.map((kind) => new Table(kind).entries()))).flat();
-    const listed = new Set(records.flatMap(([, { files }]) => Object.values(files).flatMap((file) => file?.chunks ?? [])));
-    const keys = await store('readonly', (objects) => promisifyRequest(objects.getAllKeys(keysUnder('chunk'))));
-    await delMany(keys.filter((key) => !listed.has((key as string).slice('chunk/'.length))), store);
+    const listed = new Set(
+      records.flatMap(([, { files }]) =>
+        Object.values(files).flatMap((file) => file?.chunks ?? []),
+      ),
+    );
+    const keys = await store('readonly', (objects) =>
+      promisifyRequest(objects.getAllKeys(keysUnder('chunk'))),
+    );
+    await delMany(
+      keys.filter((key) => !listed.has((key as string).slice('chunk/'.length))),
+      store,
+    );
   });
 }

@@ -36,8 +36,11 @@ async function openRemote(hub: Hub, file: HubFile): Promise<ByteSource | undefin
     const bytes = await hub.whole(file);
     return bytes && fromBytes(bytes);
   }
-  const conversion = file.path === WEIGHT_FILES[0] && file.revision === 'main' && CONVERSIONS[file.repository];
-  return (await hub.open(file)) ?? (conversion ? hub.open({ ...file, revision: conversion }) : undefined);
+  const conversion =
+    file.path === WEIGHT_FILES[0] && file.revision === 'main' && CONVERSIONS[file.repository];
+  return (
+    (await hub.open(file)) ?? (conversion ? hub.open({ ...file, revision: conversion }) : undefined)
+  );
 }
 
 /** `name` is `owner/name`, perhaps with `@revision`. Each file is fetched once, and resumes. */
@@ -51,11 +54,12 @@ export function hubFolder(hub: Hub, name: string, onProgress?: DownloadProgress)
 
     const remote = await openRemote(hub, { repository, revision, path });
     if (!remote) {
-      if (record.files['config.json']) await models.put(name, { ...record, absent: [...record.absent, path] });
+      if (record.files['config.json'])
+        await models.put(name, { ...record, absent: [...record.absent, path] });
       return undefined;
     }
     if (file?.size !== remote.size) record.files[path] = file = { size: remote.size, chunks: [] };
-    for (const { chunks, size } = file; !isWhole(file); ) {
+    for (const { chunks, size } = file; !isWhole(file);) {
       const start = chunks.length * CHUNK_BYTES;
       await onProgress?.(path, start, size);
       const bytes = await remote.read(start, Math.min(size, start + CHUNK_BYTES));
@@ -66,7 +70,10 @@ export function hubFolder(hub: Hub, name: string, onProgress?: DownloadProgress)
     }
     return openFile(file);
   }
-  return { label: name, file: (path) => navigator.locks.request(`download/${name}`, () => download(path)) };
+  return {
+    label: name,
+    file: (path) => navigator.locks.request(`download/${name}`, () => download(path)),
+  };
 }
 
 /** Checks and copies a folder, and returns the name that experiments know it by. */
@@ -75,7 +82,8 @@ export async function importModel(folder: ModelFolder): Promise<string> {
   return saving(async () => {
     const files: StoredRecord['files'] = {};
     for (const name of MODEL_FILES) {
-      const file = name === WEIGHT_FILES[1] && files[WEIGHT_FILES[0]] ? undefined : await folder.file(name);
+      const file =
+        name === WEIGHT_FILES[1] && files[WEIGHT_FILES[0]] ? undefined : await folder.file(name);
       if (file) files[name] = await storeFile(chunksOf(file, CHUNK_BYTES));
     }
     const id = `folder:${await identify(files)}`;

@@ -19,16 +19,31 @@ const CANDIDATES = 1000;
 export type Between = () => Promise<void>;
 
 /** Unit vectors. */
-export async function embedAll(encoder: Encoder, sequences: readonly Tokens[], between: Between): Promise<Float32Array[]> {
+export async function embedAll(
+  encoder: Encoder,
+  sequences: readonly Tokens[],
+  between: Between,
+): Promise<Float32Array[]> {
   const vectors: Float32Array[] = [];
   for (const part of groupByTokens(sequences, ({ length }) => length, BATCH_TOKENS)) {
-    vectors.push(...unitRows(await scoped(() => download(encoder.pool(new Pass(), part))), encoder.architecture.width));
+    vectors.push(
+      ...unitRows(
+        await scoped(() => download(encoder.pool(new Pass(), part))),
+        encoder.architecture.width,
+      ),
+    );
     await between();
   }
   return vectors;
 }
 
-export async function probeEncoder(encoder: Encoder, tokenizer: Tokenizer, lengths: Lengths, test: readonly Pair[], between: Between): Promise<Space> {
+export async function probeEncoder(
+  encoder: Encoder,
+  tokenizer: Tokenizer,
+  lengths: Lengths,
+  test: readonly Pair[],
+  between: Between,
+): Promise<Space> {
   const pairs = test.slice(0, CANDIDATES);
   const parse = await loadParser();
   const embed = (encode: (pair: Pair) => Tokens) => embedAll(encoder, pairs.map(encode), between);
@@ -39,8 +54,13 @@ export async function probeEncoder(encoder: Encoder, tokenizer: Tokenizer, lengt
   });
   const vectors = {
     code: await embed(({ code }) => tokenizer.encodeSource(code, lengths.sourceTokens)),
-    summaries: await embed(({ summary }) => [START, ...tokenizer.encodeTarget(summary, lengths.targetTokens)]),
-    renamed: await embed(({ code }) => tokenizer.encodeSource(renameVariables(parse, code), lengths.sourceTokens)),
+    summaries: await embed(({ summary }) => [
+      START,
+      ...tokenizer.encodeTarget(summary, lengths.targetTokens),
+    ]),
+    renamed: await embed(({ code }) =>
+      tokenizer.encodeSource(renameVariables(parse, code), lengths.sourceTokens),
+    ),
   };
   return measureSpace(vectors, related);
 }

@@ -33,7 +33,7 @@ const SLICE_VOCABULARY = 4096;
 async function time(work: () => Promise<unknown>): Promise<number> {
   await work();
   let best = Infinity;
-  for (const start = performance.now(); performance.now() - start < 250; ) {
+  for (const start = performance.now(); performance.now() - start < 250;) {
     const before = performance.now();
     await work();
     best = Math.min(best, performance.now() - before);
@@ -43,18 +43,38 @@ async function time(work: () => Promise<unknown>): Promise<number> {
 
 /** Seconds for each operation of training and of decoding, and for each parameter of an update. */
 async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding }: Experiment) {
-  const slice = { ...architecture, encoderLayers: 1, decoderLayers: 1, vocabulary: Math.min(architecture.vocabulary, SLICE_VOCABULARY) };
+  const slice = {
+    ...architecture,
+    encoderLayers: 1,
+    decoderLayers: 1,
+    vocabulary: Math.min(architecture.vocabulary, SLICE_VOCABULARY),
+  };
   const model = new EncoderDecoder(slice);
   const { info } = device();
   const tokens = info.backend === 'webgpu' && !info.software ? fit.microBatchTokens : 512;
-  const train = dummyExamples(Math.ceil(tokens / (shape.source + shape.target)), shape, slice.vocabulary);
-  const objective = generationObjective(model, { train, validation: [] }, { contrastiveWeight: 0, temperature: 1 });
+  const train = dummyExamples(
+    Math.ceil(tokens / (shape.source + shape.target)),
+    shape,
+    slice.vocabulary,
+  );
+  const objective = generationObjective(
+    model,
+    { train, validation: [] },
+    { contrastiveWeight: 0, temperature: 1 },
+  );
   const optimizer = new AdamW(model.parameters, 0);
   // A steep length penalty keeps every search going to its last token.
-  const search = { ...decoding, maxTokens: Math.ceil(shape.target), lengthPenalty: 5, earlyStopping: false };
+  const search = {
+    ...decoding,
+    maxTokens: Math.ceil(shape.target),
+    lengthPenalty: 5,
+    earlyStopping: false,
+  };
   try {
     model.parameters.initialize(0);
-    const learning = await time(() => Promise.all(objective.learn([...train.keys()], { ...fit, seed: 0, lossScale: 1 }).losses));
+    const learning = await time(() =>
+      Promise.all(objective.learn([...train.keys()], { ...fit, seed: 0, lossScale: 1 }).losses),
+    );
     const updating = await time(() =>
       scoped(() => {
         const clip = measureGradients(model.parameters, 1);
@@ -62,7 +82,13 @@ async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding
         return download(clip);
       }),
     );
-    const searching = await time(() => beamSearch(model, train.map(({ source }) => source), search));
+    const searching = await time(() =>
+      beamSearch(
+        model,
+        train.map(({ source }) => source),
+        search,
+      ),
+    );
     return {
       training: learning / train.length / trainingWork(slice, shape, { unfreezeTopLayers: 'all' }),
       update: updating / model.parameters.count,
@@ -75,18 +101,36 @@ async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding
 }
 
 /** `rows` is the number of documented functions in the data, where that is known beforehand. */
-export async function estimate(experiment: Experiment, architecture: Architecture, rows = Infinity): Promise<Estimate> {
+export async function estimate(
+  experiment: Experiment,
+  architecture: Architecture,
+  rows = Infinity,
+): Promise<Estimate> {
   const { data, encoders, arms, repeats } = experiment;
   const { fit, bytes } = await chooseFit(architecture, experiment);
-  const shape = { source: Math.min(0.9 * data.sourceTokens, USUAL_TOKENS.source), target: Math.min(data.targetTokens, USUAL_TOKENS[data.target]) };
-  const scale = { architecture, shape, train: Math.min(data.train, Math.ceil(0.8 * rows)), test: Math.min(data.test, Math.ceil(0.1 * rows)) };
+  const shape = {
+    source: Math.min(0.9 * data.sourceTokens, USUAL_TOKENS.source),
+    target: Math.min(data.targetTokens, USUAL_TOKENS[data.target]),
+  };
+  const scale = {
+    architecture,
+    shape,
+    train: Math.min(data.train, Math.ceil(0.8 * rows)),
+    test: Math.min(data.test, Math.ceil(0.1 * rows)),
+  };
   const rates = await measureRates(scale, fit, experiment);
 
-  const [parameters, encoderParameters] = [new EncoderDecoder(architecture), new Encoder(architecture)].map((model) => model.parameters.count);
+  const [parameters, encoderParameters] = [
+    new EncoderDecoder(architecture),
+    new Encoder(architecture),
+  ].map((model) => model.parameters.count);
   const phases = arms.flatMap((arm) => scheduleOf(experiment, arm));
   const updated =
     phases.reduce((sum, phase) => sum + countSteps(scale.train, phase) * parameters, 0) +
-    encoders.reduce((sum, encoder) => sum + countSteps(encoder.pairs, encoder) * encoderParameters, 0);
+    encoders.reduce(
+      (sum, encoder) => sum + countSteps(encoder.pairs, encoder) * encoderParameters,
+      0,
+    );
   const seconds = planStages(experiment, scale).reduce(
     (sum, { kind, work }) => sum + work * (kind === 'decode' ? rates.decoding : rates.training),
     repeats * updated * rates.update,

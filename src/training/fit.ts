@@ -19,20 +19,44 @@ const FEW_TOKENS = 1024;
 const GB = 1e9;
 
 export function dummyExamples(count: number, shape: Shape, vocabulary: number): Example[] {
-  const tokens = (length: number, row: number) => Array.from({ length: Math.ceil(length) }, (_, i) => 4 + ((row * 131 + i * 17) % (vocabulary - 4)));
-  return Array.from({ length: count }, (_, row) => ({ source: tokens(shape.source, row), target: tokens(shape.target, row + 1) }));
+  const tokens = (length: number, row: number) =>
+    Array.from(
+      { length: Math.ceil(length) },
+      (_, i) => 4 + ((row * 131 + i * 17) % (vocabulary - 4)),
+    );
+  return Array.from({ length: count }, (_, row) => ({
+    source: tokens(shape.source, row),
+    target: tokens(shape.target, row + 1),
+  }));
 }
 
 /** The peak for the most demanding stage: the whole model under AdamW, on rows of the full length. */
-export function peakMemory(architecture: Architecture, { data }: Experiment, fit: Fit): Promise<number> {
+export function peakMemory(
+  architecture: Architecture,
+  { data }: Experiment,
+  fit: Fit,
+): Promise<number> {
   const shape = { source: data.sourceTokens, target: data.targetTokens };
-  const train = dummyExamples(Math.ceil(fit.microBatchTokens / (shape.source + shape.target)), shape, architecture.vocabulary);
+  const train = dummyExamples(
+    Math.ceil(fit.microBatchTokens / (shape.source + shape.target)),
+    shape,
+    architecture.vocabulary,
+  );
   return countMemory(() => {
     const model = new EncoderDecoder(architecture);
-    const objective = generationObjective(model, { train, validation: [] }, { contrastiveWeight: 0, temperature: 1 });
+    const objective = generationObjective(
+      model,
+      { train, validation: [] },
+      { contrastiveWeight: 0, temperature: 1 },
+    );
     const optimizer = new AdamW(model.parameters, 0);
     for (const seed of [0, 1]) {
-      objective.learn([...train.keys()], { ...fit, microBatchTokens: Infinity, seed, lossScale: 1 });
+      objective.learn([...train.keys()], {
+        ...fit,
+        microBatchTokens: Infinity,
+        seed,
+        lossScale: 1,
+      });
       scoped(() => {
         optimizer.step(0, measureGradients(model.parameters, 1));
       });
@@ -43,23 +67,42 @@ export function peakMemory(architecture: Architecture, { data }: Experiment, fit
 export function usesHalf({ memory }: Experiment): boolean {
   const { halfPrecision, adapter } = device().info;
   if (memory.precision === 'f16' && !halfPrecision) {
-    throw new Error(`The experiment asks for f16, which this device (${adapter}) lacks. Set memory.precision to "auto".`);
+    throw new Error(
+      `The experiment asks for f16, which this device (${adapter}) lacks. Set memory.precision to "auto".`,
+    );
   }
   return memory.precision !== 'f32' && halfPrecision;
 }
 
-export async function chooseFit(architecture: Architecture, experiment: Experiment): Promise<{ fit: Fit; bytes: number }> {
+export async function chooseFit(
+  architecture: Architecture,
+  experiment: Experiment,
+): Promise<{ fit: Fit; bytes: number }> {
   const { data, memory, encoders, arms } = experiment;
   const { info, capacity } = device();
   const row = data.sourceTokens + data.targetTokens;
-  const batch = Math.max(1, ...[...encoders, ...arms.flatMap((arm) => scheduleOf(experiment, arm))].map(({ batchSize }) => batchSize));
+  const batch = Math.max(
+    1,
+    ...[...encoders, ...arms.flatMap((arm) => scheduleOf(experiment, arm))].map(
+      ({ batchSize }) => batchSize,
+    ),
+  );
   const sizes = [memory.microBatchTokens ?? Math.min(MOST_TOKENS[info.backend], 2 * batch * row)];
-  for (let size = sizes[0] >> 1; !memory.microBatchTokens && size >= row; size >>= 1) sizes.push(size);
+  for (let size = sizes[0] >> 1; !memory.microBatchTokens && size >= row; size >>= 1)
+    sizes.push(size);
 
   const half = usesHalf(experiment);
-  const candidates = (memory.checkpointing === null ? [false, true] : [memory.checkpointing]).flatMap((checkpointing) =>
+  const candidates = (
+    memory.checkpointing === null ? [false, true] : [memory.checkpointing]
+  ).flatMap((checkpointing) =>
     sizes
-      .filter((size) => checkpointing || memory.checkpointing === false || size === sizes[0] || size >= FEW_TOKENS)
+      .filter(
+        (size) =>
+          checkpointing ||
+          memory.checkpointing === false ||
+          size === sizes[0] ||
+          size >= FEW_TOKENS,
+      )
       .map((microBatchTokens) => ({ half, checkpointing, microBatchTokens })),
   );
   // The heap of WASM also holds scratch space, and has gaps.
@@ -69,6 +112,11 @@ export async function chooseFit(architecture: Architecture, experiment: Experime
     bytes = await peakMemory(architecture, experiment, fit);
     if (bytes <= budget) return { fit, bytes };
   }
-  const advice = budget < memory.budgetGb * GB ? 'WASM can hold. Use a GPU or a smaller model' : 'of memory.budgetGb. Raise that, or use a smaller model';
-  throw new Error(`Training this model needs ${(bytes / GB).toFixed(2)} GB, more than the ${(budget / GB).toFixed(2)} GB ${advice}.`);
+  const advice =
+    budget < memory.budgetGb * GB
+      ? 'WASM can hold. Use a GPU or a smaller model'
+      : 'of memory.budgetGb. Raise that, or use a smaller model';
+  throw new Error(
+    `Training this model needs ${(bytes / GB).toFixed(2)} GB, more than the ${(budget / GB).toFixed(2)} GB ${advice}.`,
+  );
 }

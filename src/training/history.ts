@@ -24,7 +24,14 @@ export interface History {
 const CURVE_POINTS = 120;
 
 export function newHistory(): History {
-  return { step: 0, curve: [], stretch: { steps: 0, loss: 0, active: 0 }, validations: [], skipped: [], lossScale: { ...FIRST_LOSS_SCALE } };
+  return {
+    step: 0,
+    curve: [],
+    stretch: { steps: 0, loss: 0, active: 0 },
+    validations: [],
+    skipped: [],
+    lossScale: { ...FIRST_LOSS_SCALE },
+  };
 }
 
 export function addResult(history: History, result: StepResult, totalSteps: number): void {
@@ -33,6 +40,10 @@ export function addResult(history: History, result: StepResult, totalSteps: numb
   stretch.loss += result.loss;
   stretch.active += result.active;
   if (steps < totalSteps / CURVE_POINTS && result.step + 1 < totalSteps) return;
-  history.curve.push({ step: result.step + 1, loss: stretch.loss / steps, active: stretch.active / steps });
+  history.curve.push({
+    step: result.step + 1,
+    loss: stretch.loss / steps,
+    active: stretch.active / steps,
+  });
   history.stretch = { steps: 0, loss: 0, active: 0 };
 }

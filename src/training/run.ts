@@ -77,7 +77,9 @@ export const runLock = (id: string): string => `run/${id}`;
 /** Newest first. A run that no tab holds the lock of is not running, whatever it last said. */
 export async function listRuns(): Promise<Run[]> {
   const { held = [] } = await navigator.locks.query();
-  const alive = (run: Run) => !['running', 'paused'].includes(run.status) || held.some(({ name }) => name === runLock(run.id));
+  const alive = (run: Run) =>
+    !['running', 'paused'].includes(run.status) ||
+    held.some(({ name }) => name === runLock(run.id));
   return (await runs.entries())
     .map(([, run]): Run => (alive(run) ? run : { ...run, status: 'interrupted' }))
     .sort((a, b) => b.createdAt - a.createdAt);

@@ -19,7 +19,17 @@ import { Setting } from './stages/setting';
 import { Pipeline, type Finished, type Watcher } from './stages/stage';
 
 export function newRun(id: string, experiment: Experiment): Run {
-  return { id, createdAt: Date.now(), experiment, device: device().info, status: 'running', stages: planStages(experiment), models: [], memoryBytes: 0, files: {} };
+  return {
+    id,
+    createdAt: Date.now(),
+    experiment,
+    device: device().info,
+    status: 'running',
+    stages: planStages(experiment),
+    models: [],
+    memoryBytes: 0,
+    files: {},
+  };
 }
 
 async function prepare(pipeline: Pipeline, hub: Hub): Promise<Setting> {
@@ -29,17 +39,33 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<Setting> {
   const architecture = await architectureOf(experiment, hub);
   run.fit ??= (await chooseFit(architecture, experiment)).fit;
   const corpus = await prepareData(pipeline, hub);
-  const setting = new Setting(pipeline, hub, corpus, await prepareBase(pipeline, corpus, hub), architecture, run.fit);
+  const setting = new Setting(
+    pipeline,
+    hub,
+    corpus,
+    await prepareBase(pipeline, corpus, hub),
+    architecture,
+    run.fit,
+  );
   const { train, test } = setting.examples;
-  const shape = { source: mean(train.map(({ source }) => source.length)), target: mean(train.map(({ target }) => target.length)) };
-  planStages(experiment, { architecture, shape, train: train.length, test: test.length }).forEach(({ work }, index) => (run.stages[index].work = work));
+  const shape = {
+    source: mean(train.map(({ source }) => source.length)),
+    target: mean(train.map(({ target }) => target.length)),
+  };
+  planStages(experiment, { architecture, shape, train: train.length, test: test.length }).forEach(
+    ({ work }, index) => (run.stages[index].work = work),
+  );
   return setting;
 }
 
 async function runTrial(setting: Setting, seed: number): Promise<Trial> {
   const { experiment } = setting;
   const offer = (name: string, { id }: Finished, decoder: boolean) =>
-    setting.pipeline.run.models.push({ name: experiment.repeats > 1 ? `${name}, seed ${seed}` : name, stage: id, decoder });
+    setting.pipeline.run.models.push({
+      name: experiment.repeats > 1 ? `${name}, seed ${seed}` : name,
+      stage: id,
+      decoder,
+    });
 
   const encoders = new Map<string | null, Finished>();
   for (const settings of experiment.encoders) {
@@ -47,7 +73,8 @@ async function runTrial(setting: Setting, seed: number): Promise<Trial> {
     encoders.set(settings.name, trained);
     offer(settings.name, trained, false);
   }
-  const spaces = encoders.size > 0 ? await probeEncoders(setting, [...encoders.values()], seed) : [];
+  const spaces =
+    encoders.size > 0 ? await probeEncoders(setting, [...encoders.values()], seed) : [];
 
   const arms: Trial['arms'] = [];
   for (const arm of experiment.arms) {
@@ -71,15 +98,29 @@ async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
   for (const seed of seedsOf(run.experiment)) trials.push(await runTrial(setting, seed));
   const { report, rows } = await scoreTrials(setting, trials);
   await saving(async () => {
-    Object.assign(run, { report, status: 'finished', secondsLeft: undefined, files: { rows: await storeLines(rows) } });
+    Object.assign(run, {
+      report,
+      status: 'finished',
+      secondsLeft: undefined,
+      files: { rows: await storeLines(rows) },
+    });
     await runs.put(run.id, run);
   });
 }
 
 async function recordFailure(run: Run, error: unknown): Promise<void> {
-  Object.assign(run, error instanceof Stopped ? { status: 'stopped' } : { status: 'failed', error: messageOf(error) });
+  Object.assign(
+    run,
+    error instanceof Stopped
+      ? { status: 'stopped' }
+      : { status: 'failed', error: messageOf(error) },
+  );
   if (run.fit && run.error?.includes('ran out of')) {
-    run.fit = { ...run.fit, checkpointing: true, microBatchTokens: Math.ceil(run.fit.microBatchTokens / 2) };
+    run.fit = {
+      ...run.fit,
+      checkpointing: true,
+      microBatchTokens: Math.ceil(run.fit.microBatchTokens / 2),
+    };
     run.error += ' Resume to go on with micro-batches of half the size.';
   }
   // With a full disk this fails too, and the run is then listed as interrupted.

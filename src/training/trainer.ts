@@ -45,12 +45,18 @@ export class Trainer {
     private readonly seed: number,
   ) {
     this.steps = countSteps(objective.size, settings);
-    this.optimizer = new (settings.optimizer === 'adamw' ? AdamW : Adafactor)(parameters, settings.weightDecay);
+    this.optimizer = new (settings.optimizer === 'adamw' ? AdamW : Adafactor)(
+      parameters,
+      settings.weightDecay,
+    );
   }
 
   learningRate(step: number): number {
     const rising = Math.ceil(this.settings.warmup * this.steps);
-    return this.settings.learningRate * (step < rising ? (step + 1) / rising : (this.steps - step) / (this.steps - rising));
+    return (
+      this.settings.learningRate *
+      (step < rising ? (step + 1) / rising : (this.steps - step) / (this.steps - rising))
+    );
   }
 
   /**
@@ -62,11 +68,21 @@ export class Trainer {
     const rows = this.rowsOf(step);
     for (;;) {
       const lossScale = fit.half ? scale.value : 1;
-      const { losses, tokens } = this.objective.learn(rows, { ...fit, seed: deriveSeed(this.seed, step), lossScale });
+      const { losses, tokens } = this.objective.learn(rows, {
+        ...fit,
+        seed: deriveSeed(this.seed, step),
+        lossScale,
+      });
       const clip = scoped(() => measureGradients(parameters, this.settings.clip, lossScale));
       const result = Promise.all([download(clip), ...losses]).then(([[norm], ...parts]) => {
         const loss = meanOf(parts);
-        return { step, loss, active: meanOf(parts, (one) => Number(one > 0)), tokens, finite: Number.isFinite(norm + loss) };
+        return {
+          step,
+          loss,
+          active: meanOf(parts, (one) => Number(one > 0)),
+          tokens,
+          finite: Number.isFinite(norm + loss),
+        };
       });
       // Whoever takes the result sees a failure; until then it must not count as unhandled.
       result.catch(() => undefined);
@@ -77,7 +93,8 @@ export class Trainer {
       clip.tensor.dispose();
 
       if (overflowed) Object.assign(scale, { value: scale.value / 2, calmSteps: 0 });
-      else if (fit.half && ++scale.calmSteps === CALM_STEPS) Object.assign(scale, { value: scale.value * 2, calmSteps: 0 });
+      else if (fit.half && ++scale.calmSteps === CALM_STEPS)
+        Object.assign(scale, { value: scale.value * 2, calmSteps: 0 });
       if (!overflowed) return { result };
     }
   }
@@ -88,7 +105,10 @@ export class Trainer {
     const perEpoch = Math.ceil(size / batchSize);
     const epoch = Math.floor(step / perEpoch);
     if (this.order?.epoch !== epoch) {
-      this.order = { epoch, rows: new Random(this.seed, 'order', epoch).shuffled([...Array(size).keys()]) };
+      this.order = {
+        epoch,
+        rows: new Random(this.seed, 'order', epoch).shuffled([...Array(size).keys()]),
+      };
     }
     const start = (step % perEpoch) * batchSize;
     return this.order.rows.slice(start, start + batchSize);

@@ -24,20 +24,32 @@ class Transient extends Error {}
 
 async function requestOnce(url: string, label: string, range?: string): Promise<Reply | undefined> {
   const unreachable = (cause: unknown) => {
-    throw new Transient(`${label} could not be fetched from ${new URL(url).host}. Check the connection and try again.`, { cause });
+    throw new Transient(
+      `${label} could not be fetched from ${new URL(url).host}. Check the connection and try again.`,
+      { cause },
+    );
   };
   // Every request goes by way of the hub, as the address that it redirects to expires.
-  const options: RequestInit = { headers: range ? { Range: range } : {}, referrerPolicy: 'no-referrer', cache: 'no-store' };
+  const options: RequestInit = {
+    headers: range ? { Range: range } : {},
+    referrerPolicy: 'no-referrer',
+    cache: 'no-store',
+  };
   const response = await fetch(url, options).catch(unreachable);
   const { status } = response;
   if (status === 404) return undefined;
-  if (status === 429 || status >= 500) throw new Transient(`The hub answered ${status} for ${label}. Try again later.`);
+  if (status === 429 || status >= 500)
+    throw new Transient(`The hub answered ${status} for ${label}. Try again later.`);
   if (!response.ok) {
-    throw new Error(`The hub refused ${label} (${status}): the name is wrong, or it is private or gated. Check the name, or download it and use the folder.`);
+    throw new Error(
+      `The hub refused ${label} (${status}): the name is wrong, or it is private or gated. Check the name, or download it and use the folder.`,
+    );
   }
   const bytes = new Uint8Array(await response.arrayBuffer().catch(unreachable));
-  const [, first, last, total] = /(\d+)-(\d+)\/(\d+)/.exec(response.headers.get('Content-Range') ?? '') ?? [];
-  if (status === 206 && bytes.length !== Number(last) - Number(first) + 1) unreachable('the reply was cut short');
+  const [, first, last, total] =
+    /(\d+)-(\d+)\/(\d+)/.exec(response.headers.get('Content-Range') ?? '') ?? [];
+  if (status === 206 && bytes.length !== Number(last) - Number(first) + 1)
+    unreachable('the reply was cut short');
   return { bytes, size: status === 206 ? Number(total) : bytes.length, partial: status === 206 };
 }
 
@@ -58,13 +70,19 @@ export class Hub {
       size,
       read: async (start, end) => {
         const reply = probe.partial ? await this.request(file, `bytes=${start}-${end - 1}`) : probe;
-        if (reply?.size !== size) throw new Error(`${file.repository}/${file.path} changed on the hub while it was being read. Try again.`);
+        if (reply?.size !== size)
+          throw new Error(
+            `${file.repository}/${file.path} changed on the hub while it was being read. Try again.`,
+          );
         return reply.partial ? reply.bytes : reply.bytes.slice(start, end);
       },
     };
   }
 
-  private async request({ repository, revision, path }: HubFile, range?: string): Promise<Reply | undefined> {
+  private async request(
+    { repository, revision, path }: HubFile,
+    range?: string,
+  ): Promise<Reply | undefined> {
     const url = `${this.url.replace(/\/$/, '')}/${repository}/resolve/${encodeURIComponent(revision)}/${encodeURI(path)}`;
     for (let attempt = 0; ; attempt++) {
       try {

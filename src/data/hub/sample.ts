@@ -20,8 +20,13 @@ async function readLines(source: ByteSource, start: number): ReturnType<Block['r
   const from = Math.max(0, start - 1);
   const length = Math.min(source.size, start + BLOCK_BYTES) - from;
   let bytes = new Uint8Array();
-  for (let extra = 2 ** 13; !bytes.includes(10, length - 1) && from + bytes.length < source.size; extra *= 8) {
-    if (extra > 8 * LIMITS.lineBytes) throw new Error('The file is not JSON Lines: a line never ends.');
+  for (
+    let extra = 2 ** 13;
+    !bytes.includes(10, length - 1) && from + bytes.length < source.size;
+    extra *= 8
+  ) {
+    if (extra > 8 * LIMITS.lineBytes)
+      throw new Error('The file is not JSON Lines: a line never ends.');
     bytes = await source.read(from, Math.min(source.size, from + length + extra));
   }
   const lineAfter = (at: number) => bytes.indexOf(10, at) + 1 || bytes.length;
@@ -35,7 +40,8 @@ async function readLines(source: ByteSource, start: number): ReturnType<Block['r
 async function jsonLinesBlocks(source: ByteSource): Promise<Block[]> {
   const rows = (await readLines(source, 0)).length;
   return Array.from({ length: Math.ceil(source.size / BLOCK_BYTES) }, (_, index) => ({
-    rows: rows * Math.min(1, (source.size - index * BLOCK_BYTES) / Math.min(source.size, BLOCK_BYTES)),
+    rows:
+      rows * Math.min(1, (source.size - index * BLOCK_BYTES) / Math.min(source.size, BLOCK_BYTES)),
     read: () => readLines(source, index * BLOCK_BYTES),
   }));
 }
@@ -48,15 +54,23 @@ export interface Sampling<Kept> {
   afterBlock: (taken: number) => Promise<void>;
 }
 
-export async function sampleHub<Kept>(hub: Hub, source: HubSource, paths: readonly string[], sampling: Sampling<Kept>): Promise<Kept[]> {
+export async function sampleHub<Kept>(
+  hub: Hub,
+  source: HubSource,
+  paths: readonly string[],
+  sampling: Sampling<Kept>,
+): Promise<Kept[]> {
   const { columns = {}, revision } = source;
   const parse = await loadParser();
   const blocks = [];
   for (const path of paths) {
-    if (!/\.(parquet|jsonl)$/.test(path)) throw new Error(`${path}: only .parquet and .jsonl files can be sampled from the hub.`);
+    if (!/\.(parquet|jsonl)$/.test(path))
+      throw new Error(`${path}: only .parquet and .jsonl files can be sampled from the hub.`);
     const file = await hub.open({ repository: `datasets/${source.hub}`, revision, path });
     if (!file) throw new Error(`The hub has no ${path} in the data set ${source.hub}.`);
-    const parts = path.endsWith('.parquet') ? await parquetBlocks(file, chooseColumns(columns)) : await jsonLinesBlocks(file);
+    const parts = path.endsWith('.parquet')
+      ? await parquetBlocks(file, chooseColumns(columns))
+      : await jsonLinesBlocks(file);
     const toItem = rowReader(parse, path, columns);
     for (const block of parts) blocks.push({ ...block, toItem });
   }

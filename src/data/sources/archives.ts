@@ -18,16 +18,21 @@ class SourceReader extends Reader<ByteSource> {
 }
 
 export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
-  const reader = new ZipReader(new SourceReader(source), { useWebWorkers: false, checkSignature: true });
+  const reader = new ZipReader(new SourceReader(source), {
+    useWebWorkers: false,
+    checkSignature: true,
+  });
   const entries = await reader.getEntries().catch((cause: unknown) => {
     throw new Error(`the zip file is damaged or cut short (${messageOf(cause)})`, { cause });
   });
   const limit = expansionLimit(source.size);
-  if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > limit) throw tooLarge('its unpacked size', limit);
+  if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > limit)
+    throw tooLarge('its unpacked size', limit);
   return entries.flatMap((entry) => {
     if (entry.directory) return [];
     const open = async () => {
-      if (entry.uncompressedSize > LIMITS.wholeFileBytes) throw tooLarge('the file', LIMITS.wholeFileBytes);
+      if (entry.uncompressedSize > LIMITS.wholeFileBytes)
+        throw tooLarge('the file', LIMITS.wholeFileBytes);
       return fromBytes(await entry.getData(new Uint8ArrayWriter()));
     };
     return [{ name: entry.filename, open }];
@@ -37,11 +42,17 @@ export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
 /** A tar file can only be read in order, so the files that may be wanted are kept in memory. */
 export async function tarFiles(chunks: Chunks, wanted: RegExp): Promise<FileNode[]> {
   const files: FileNode[] = [];
-  for await (const { header, body } of streamOf(chunks).pipeThrough(createTarDecoder({ strict: true }))) {
-    const keep = header.type === 'file' && header.size <= LIMITS.wholeFileBytes && wanted.test(header.name);
+  for await (const { header, body } of streamOf(chunks).pipeThrough(
+    createTarDecoder({ strict: true }),
+  )) {
+    const keep =
+      header.type === 'file' && header.size <= LIMITS.wholeFileBytes && wanted.test(header.name);
     const bytes = keep ? await collect(body as Chunks, Infinity) : await body.cancel();
     if (header.type !== 'file') continue;
-    const open = () => (bytes ? Promise.resolve(fromBytes(bytes)) : Promise.reject(tooLarge('the file', LIMITS.wholeFileBytes)));
+    const open = () =>
+      bytes
+        ? Promise.resolve(fromBytes(bytes))
+        : Promise.reject(tooLarge('the file', LIMITS.wholeFileBytes));
     files.push({ name: header.name, open });
   }
   return files;

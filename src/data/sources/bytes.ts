@@ -22,8 +22,12 @@ export const fromBytes = (bytes: Bytes): ByteSource => ({
   read: (start, end) => Promise.resolve(bytes.slice(start, end)),
 });
 
-export async function* chunksOf(source: ByteSource, chunkBytes = CHUNK_BYTES): AsyncGenerator<Bytes> {
-  for (let at = 0; at < source.size; at += chunkBytes) yield await source.read(at, Math.min(source.size, at + chunkBytes));
+export async function* chunksOf(
+  source: ByteSource,
+  chunkBytes = CHUNK_BYTES,
+): AsyncGenerator<Bytes> {
+  for (let at = 0; at < source.size; at += chunkBytes)
+    yield await source.read(at, Math.min(source.size, at + chunkBytes));
 }
 
 export function streamOf(chunks: Chunks): ReadableStream<Bytes> {
@@ -42,7 +46,9 @@ export async function* gunzip(source: ByteSource): AsyncGenerator<Bytes> {
   let total = 0;
   try {
     // Small inputs keep a hostile file from unpacking far before it is counted.
-    for await (const chunk of streamOf(chunksOf(source, 2 ** 16)).pipeThrough(new DecompressionStream('gzip'))) {
+    for await (const chunk of streamOf(chunksOf(source, 2 ** 16)).pipeThrough(
+      new DecompressionStream('gzip'),
+    )) {
       if ((total += chunk.length) > limit) break;
       yield chunk;
     }

@@ -6,12 +6,15 @@ import { isFolder, type FolderNode, type TreeNode } from './tree';
 // isomorphic-git counts on Node's global, in browsers too.
 (globalThis as { Buffer?: unknown }).Buffer ??= Buffer;
 
-const missing = (path: string) => Object.assign(new Error(`${path} is missing`), { code: 'ENOENT' });
+const missing = (path: string) =>
+  Object.assign(new Error(`${path} is missing`), { code: 'ENOENT' });
 
 export function gitFiles(root: FolderNode): PromiseFsClient {
   const listings = new Map<FolderNode, Promise<Map<string, TreeNode>>>();
   function list(folder: FolderNode): Promise<Map<string, TreeNode>> {
-    const listing = listings.get(folder) ?? folder.list().then((nodes) => new Map(nodes.map((node) => [node.name, node])));
+    const listing =
+      listings.get(folder) ??
+      folder.list().then((nodes) => new Map(nodes.map((node) => [node.name, node])));
     listings.set(folder, listing);
     return listing;
   }
@@ -35,7 +38,9 @@ export function gitFiles(root: FolderNode): PromiseFsClient {
         if (isFolder(node)) throw missing(path);
         const source = await node.open();
         const bytes = await source.read(0, source.size);
-        return (typeof options === 'string' ? options : options?.encoding) ? new TextDecoder().decode(bytes) : bytes;
+        return (typeof options === 'string' ? options : options?.encoding)
+          ? new TextDecoder().decode(bytes)
+          : bytes;
       },
       async readdir(path: string) {
         const node = await find(path);
@@ -44,7 +49,14 @@ export function gitFiles(root: FolderNode): PromiseFsClient {
       },
       stat,
       lstat: stat,
-      ...{ writeFile: refuse, unlink: refuse, mkdir: refuse, rmdir: refuse, readlink: refuse, symlink: refuse },
+      ...{
+        writeFile: refuse,
+        unlink: refuse,
+        mkdir: refuse,
+        rmdir: refuse,
+        readlink: refuse,
+        symlink: refuse,
+      },
     },
   };
 }

@@ -12,7 +12,10 @@ export interface Block {
   read(): Promise<Entry[]>;
 }
 
-export async function parquetBlocks(source: ByteSource, choose: (names: string[]) => string[]): Promise<Block[]> {
+export async function parquetBlocks(
+  source: ByteSource,
+  choose: (names: string[]) => string[],
+): Promise<Block[]> {
   const file = {
     byteLength: source.size,
     slice: async (start: number, end = source.size) => (await source.read(start, end)).buffer,
@@ -27,7 +30,14 @@ export async function parquetBlocks(source: ByteSource, choose: (names: string[]
     return {
       rows: rowEnd - rowStart,
       async read() {
-        const rows = await parquetReadObjects({ file, metadata, columns, rowStart, rowEnd, compressors });
+        const rows = await parquetReadObjects({
+          file,
+          metadata,
+          columns,
+          rowStart,
+          rowEnd,
+          compressors,
+        });
         return rows.map((fields, index) => ({ line: rowStart + index + 1, fields }));
       },
     };

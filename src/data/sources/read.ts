@@ -17,28 +17,42 @@ const TAR = /\.(tar|tar\.gz|tgz)$/i;
 export async function readPythonText(source: ByteSource): Promise<string> {
   if (source.size > LIMITS.pythonFileBytes) throw tooLarge('the file', LIMITS.pythonFileBytes);
   const text = decodeText(await source.read(0, source.size));
-  if (text.includes('\0')) throw new Error('the file has NUL bytes: it is binary, or UTF-16 and must be saved as UTF-8');
+  if (text.includes('\0'))
+    throw new Error('the file has NUL bytes: it is binary, or UTF-16 and must be saved as UTF-8');
   return text;
 }
 
-async function* readPython(source: ByteSource, path: string, project: string): AsyncGenerator<Item> {
+async function* readPython(
+  source: ByteSource,
+  path: string,
+  project: string,
+): AsyncGenerator<Item> {
   const found = findFunctions(await loadParser(), await readPythonText(source));
   let reported = false;
   for (const { errorLine, ...row } of found.functions) {
     reported ||= errorLine !== undefined;
     if (errorLine !== undefined) yield broken(path, `${row.name} has a syntax error`, errorLine);
-    else if (row.code.length <= LIMITS.functionCharacters) yield { kind: 'function', project, path, ...row };
-    else yield broken(path, `${row.name} is over the limit of ${LIMITS.functionCharacters} characters`, row.line);
+    else if (row.code.length <= LIMITS.functionCharacters)
+      yield { kind: 'function', project, path, ...row };
+    else
+      yield broken(
+        path,
+        `${row.name} is over the limit of ${LIMITS.functionCharacters} characters`,
+        row.line,
+      );
   }
-  if (found.errorLine !== undefined && !reported) yield broken(path, 'syntax error', found.errorLine);
+  if (found.errorLine !== undefined && !reported)
+    yield broken(path, 'syntax error', found.errorLine);
 }
 
 /** The columns that a Parquet reader should fetch. */
-export const chooseColumns = (chosen: ColumnMap) => (names: string[]): string[] => {
-  const fault = columnFault(names, chosen);
-  if (fault) throw new Error(fault);
-  return Object.values(matchColumns(names, chosen));
-};
+export const chooseColumns =
+  (chosen: ColumnMap) =>
+  (names: string[]): string[] => {
+    const fault = columnFault(names, chosen);
+    if (fault) throw new Error(fault);
+    return Object.values(matchColumns(names, chosen));
+  };
 
 /** A table's records, in batches, whatever its columns mean. */
 export async function* readEntries(
@@ -54,14 +68,25 @@ export async function* readEntries(
   else yield* /\.json(\.gz)?$/i.test(path) ? readJson(chunks) : readJsonLines(chunks);
 }
 
-async function* readTable(source: ByteSource, path: string, chosen: ColumnMap): AsyncGenerator<Item> {
+async function* readTable(
+  source: ByteSource,
+  path: string,
+  chosen: ColumnMap,
+): AsyncGenerator<Item> {
   const toRow = rowReader(await loadParser(), path, chosen);
   const isHeader = (names: string[]) => !columnFault(names, chosen);
   let first = true;
-  for await (const entries of readEntries(source, path, { isHeader, choose: chooseColumns(chosen) })) {
+  for await (const entries of readEntries(source, path, {
+    isHeader,
+    choose: chooseColumns(chosen),
+  })) {
     if (first && entries.length > 0) {
       // A fault that all of the opening rows share belongs to the file, and is said once.
-      const faults = entries.slice(0, 50).map((entry) => ('fault' in entry ? entry.fault : columnFault(Object.keys(entry.fields), chosen)));
+      const faults = entries
+        .slice(0, 50)
+        .map((entry) =>
+          'fault' in entry ? entry.fault : columnFault(Object.keys(entry.fields), chosen),
+        );
       if (faults.length > 1 && faults.every(Boolean)) throw new Error(faults[0]);
       first = false;
     }
@@ -71,7 +96,12 @@ async function* readTable(source: ByteSource, path: string, chosen: ColumnMap): 
 }
 
 /** A folder's Python files, or, if it has none, its tables. */
-async function* readFolder(children: TreeNode[], base: string, project: string, columns: ColumnMap): AsyncGenerator<Item> {
+async function* readFolder(
+  children: TreeNode[],
+  base: string,
+  project: string,
+  columns: ColumnMap,
+): AsyncGenerator<Item> {
   for (const wanted of [PYTHON, TABLE]) {
     let any = false;
     for await (const found of walk(children, base, wanted)) {
@@ -91,21 +121,32 @@ async function archiveFiles(source: ByteSource, path: string): Promise<FileNode[
   return tarFiles(/gz$/i.test(path) ? gunzip(source) : chunksOf(source), wanted);
 }
 
-async function* readFile({ path, file }: Found, project: string, columns: ColumnMap): AsyncGenerator<Item> {
+async function* readFile(
+  { path, file }: Found,
+  project: string,
+  columns: ColumnMap,
+): AsyncGenerator<Item> {
   try {
     const source = await file.open();
     if (PYTHON.test(path)) yield* readPython(source, path, project);
     else if (TABLE.test(path)) yield* readTable(source, path, columns);
     else if (ZIP.test(path) || TAR.test(path)) {
       yield* readFolder(treeOf(await archiveFiles(source, path)), `${path}/`, path, columns);
-    } else yield broken(path, 'not a kind of file that the lab reads: .py, .jsonl, .json, .csv, .tsv, .parquet, .zip, .whl or .tar.gz');
+    } else
+      yield broken(
+        path,
+        'not a kind of file that the lab reads: .py, .jsonl, .json, .csv, .tsv, .parquet, .zip, .whl or .tar.gz',
+      );
   } catch (error) {
     yield broken(path, messageOf(error));
   }
 }
 
 /** Each folder or archive given is a project. A node's name begins the paths of its rows. */
-export async function* readSources(nodes: readonly TreeNode[], columns: ColumnMap = {}): AsyncGenerator<Item> {
+export async function* readSources(
+  nodes: readonly TreeNode[],
+  columns: ColumnMap = {},
+): AsyncGenerator<Item> {
   for (const node of nodes) {
     if (isFolder(node)) yield* readFolder(await node.list(), `${node.name}/`, node.name, columns);
     else yield* readFile({ path: node.name, file: node }, '', columns);

@@ -19,13 +19,19 @@ export function parseJsonLine(bytes: Bytes, line: number): Entry[] {
     const text = decodeText(bytes).trim();
     return text ? [entryOf(JSON.parse(text), line)] : [];
   } catch (error) {
-    return [{ line, fault: error instanceof SyntaxError ? 'the line is not valid JSON' : messageOf(error) }];
+    return [
+      {
+        line,
+        fault: error instanceof SyntaxError ? 'the line is not valid JSON' : messageOf(error),
+      },
+    ];
   }
 }
 
 export async function* readJsonLines(chunks: Chunks): AsyncGenerator<Entry[]> {
   let line = 0;
-  for await (const lines of linesOf(chunks)) yield lines.flatMap((bytes) => parseJsonLine(bytes, ++line));
+  for await (const lines of linesOf(chunks))
+    yield lines.flatMap((bytes) => parseJsonLine(bytes, ++line));
 }
 
 /** A list of rows, an object that holds one, a single row, or JSON Lines under the wrong name. */
@@ -42,8 +48,12 @@ export async function* readJson(chunks: Chunks): AsyncGenerator<Entry[]> {
   } catch (cause) {
     throw new Error(`the file is not valid JSON (${messageOf(cause)})`, { cause });
   }
-  const lists = isFields(document) ? Object.values(document).filter((value) => Array.isArray(value) && isFields(value[0])) : [];
-  yield (lists.length > 0 ? lists : [document]).flat().map((value, index) => entryOf(value, index + 1));
+  const lists = isFields(document)
+    ? Object.values(document).filter((value) => Array.isArray(value) && isFields(value[0]))
+    : [];
+  yield (lists.length > 0 ? lists : [document])
+    .flat()
+    .map((value, index) => entryOf(value, index + 1));
 }
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -51,14 +61,24 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_LINES = 20;
 
 /** The header is the first line that `isHeader` accepts, cut at any of the usual delimiters. */
-export async function* readDelimited(chunks: Chunks, isHeader: (names: string[]) => boolean): AsyncGenerator<Entry[]> {
+export async function* readDelimited(
+  chunks: Chunks,
+  isHeader: (names: string[]) => boolean,
+): AsyncGenerator<Entry[]> {
   const text = decodeText(await collect(chunks, LIMITS.wholeFileBytes)).replace(/\r\n?/g, '\n');
   const top = text.split('\n', HEADER_LINES);
   const candidates = top.flatMap((line, index) =>
-    DELIMITERS.map((delimiter) => ({ index, delimiter, names: Papa.parse<string[]>(line, { delimiter }).data.at(0) ?? [] })),
+    DELIMITERS.map((delimiter) => ({
+      index,
+      delimiter,
+      names: Papa.parse<string[]>(line, { delimiter }).data.at(0) ?? [],
+    })),
   );
-  const widest = candidates.toSorted((a, b) => a.index - b.index || b.names.length - a.names.length);
-  const header = widest.find(({ names }) => isHeader(names)) ?? widest.find(({ names }) => names.length > 0);
+  const widest = candidates.toSorted(
+    (a, b) => a.index - b.index || b.names.length - a.names.length,
+  );
+  const header =
+    widest.find(({ names }) => isHeader(names)) ?? widest.find(({ names }) => names.length > 0);
   if (!header) return;
   const { index, delimiter, names } = header;
 
@@ -71,10 +91,24 @@ export async function* readDelimited(chunks: Chunks, isHeader: (names: string[])
       const line = next;
       next += cells.join('').split('\n').length;
       if (cells.every((cell) => cell.trim() === '')) return;
-      if (errors.length > 0) entries.push({ line, fault: `a quoted field is not closed properly; lines ${line} to ${next - 1} are lost` });
-      else if (cells.length < names.findLastIndex(Boolean) + 1 || cells.slice(names.length).some(Boolean)) {
-        entries.push({ line, fault: `the row has ${cells.length} fields where the header has ${names.length}` });
-      } else entries.push({ line, fields: Object.fromEntries(names.map((name, column) => [name, cells[column]])) });
+      if (errors.length > 0)
+        entries.push({
+          line,
+          fault: `a quoted field is not closed properly; lines ${line} to ${next - 1} are lost`,
+        });
+      else if (
+        cells.length < names.findLastIndex(Boolean) + 1 ||
+        cells.slice(names.length).some(Boolean)
+      ) {
+        entries.push({
+          line,
+          fault: `the row has ${cells.length} fields where the header has ${names.length}`,
+        });
+      } else
+        entries.push({
+          line,
+          fields: Object.fromEntries(names.map((name, column) => [name, cells[column]])),
+        });
     },
   });
   yield entries;

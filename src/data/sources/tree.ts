@@ -36,13 +36,17 @@ export function treeOf(files: readonly FileNode[]): TreeNode[] {
   return nodes;
 }
 
-const TOOL_FOLDERS = /^(\.(git|hg|svn|tox|nox|eggs|\w+_cache|ipynb_checkpoints)|__pycache__|__MACOSX|node_modules|.*\.(egg|dist)-info)$/;
+const TOOL_FOLDERS =
+  /^(\.(git|hg|svn|tox|nox|eggs|\w+_cache|ipynb_checkpoints)|__pycache__|__MACOSX|node_modules|.*\.(egg|dist)-info)$/;
 
 function whySkip(name: string, children: readonly TreeNode[]): string | undefined {
   const has = (child: string) => children.some((node) => node.name === child);
-  if (has('pyvenv.cfg') || has('conda-meta') || ['site-packages', '.venv'].includes(name)) return 'a virtual environment';
+  if (has('pyvenv.cfg') || has('conda-meta') || ['site-packages', '.venv'].includes(name))
+    return 'a virtual environment';
   // A package of the project's own may well be called build.
-  return ['build', '_build', 'dist'].includes(name) && !has('__init__.py') ? 'build output' : undefined;
+  return ['build', '_build', 'dist'].includes(name) && !has('__init__.py')
+    ? 'build output'
+    : undefined;
 }
 
 interface Rules {
@@ -76,11 +80,19 @@ export async function* walk(
   if (own && !isFolder(own)) {
     const source = await own.open();
     const text = new TextDecoder().decode(await source.read(0, source.size));
-    rules.push({ base, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) });
+    rules.push({
+      base,
+      patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text),
+    });
   }
   for (const node of children.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = base + node.name + (isFolder(node) ? '/' : '');
-    if (isFolder(node) ? TOOL_FOLDERS.test(node.name) : !wanted.test(node.name) || node.name.startsWith('._')) continue;
+    if (
+      isFolder(node)
+        ? TOOL_FOLDERS.test(node.name)
+        : !wanted.test(node.name) || node.name.startsWith('._')
+    )
+      continue;
     if (isIgnored(rules, path)) yield { kind: 'skipped', path, reason: 'listed in .gitignore' };
     else if (!isFolder(node)) yield { path, file: node };
     else {

@@ -12,7 +12,9 @@ export const SPECIAL_TOKENS = ['<s>', '<pad>', '</s>', '<unk>'];
 const BYTE_SYMBOLS = (() => {
   let next = 256;
   const printable = (byte: number) => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
-  return Array.from({ length: 256 }, (_, byte) => String.fromCharCode(printable(byte) ? byte : next++));
+  return Array.from({ length: 256 }, (_, byte) =>
+    String.fromCharCode(printable(byte) ? byte : next++),
+  );
 })();
 
 export const SMALLEST_VOCABULARY = SPECIAL_TOKENS.length + BYTE_SYMBOLS.length;
@@ -39,7 +41,11 @@ class PairCounts {
       let pair = this.pairs.get(key);
       if (!pair) this.pairs.set(key, (pair = { count: 0, words: [] }));
       pair.count += sign * count;
-      if (sign < 0 || (newSymbol !== undefined && symbols[i - 1] !== newSymbol && symbols[i] !== newSymbol)) continue;
+      if (
+        sign < 0 ||
+        (newSymbol !== undefined && symbols[i - 1] !== newSymbol && symbols[i] !== newSymbol)
+      )
+        continue;
       if (pair.words.at(-1) !== word) pair.words.push(word);
       if (pair.count >= this.floor) this.leaders.add(key);
     }
@@ -57,17 +63,23 @@ class PairCounts {
     for (const { count } of this.pairs.values()) most = Math.max(most, count);
     if (most < 2) return undefined;
     this.floor = Math.max(2, Math.floor(0.8 * most));
-    this.leaders = new Set([...this.pairs].filter(([, { count }]) => count >= this.floor).map(([key]) => key));
+    this.leaders = new Set(
+      [...this.pairs].filter(([, { count }]) => count >= this.floor).map(([key]) => key),
+    );
     return this.best();
   }
 }
 
 function countWords(texts: Iterable<string>): Word[] {
   const counts = new Map<string, number>();
-  for (const text of texts) for (const piece of text.match(PIECE) ?? []) counts.set(piece, (counts.get(piece) ?? 0) + 1);
+  for (const text of texts)
+    for (const piece of text.match(PIECE) ?? []) counts.set(piece, (counts.get(piece) ?? 0) + 1);
   const encoder = new TextEncoder();
   return Array.from(counts, ([piece, count]) => ({
-    symbols: Array.from(encoder.encode(piece.slice(0, 100)), (byte) => byte + SPECIAL_TOKENS.length),
+    symbols: Array.from(
+      encoder.encode(piece.slice(0, 100)),
+      (byte) => byte + SPECIAL_TOKENS.length,
+    ),
     count,
   }));
 }
@@ -80,7 +92,7 @@ export function learnVocabulary(texts: Iterable<string>, size: number): Vocabula
   const counts = new PairCounts();
   for (const word of countWords(texts)) counts.add(word, 1);
 
-  for (let key; tokens.length < size && (key = counts.best()) !== undefined; ) {
+  for (let key; tokens.length < size && (key = counts.best()) !== undefined;) {
     const [left, right] = [Math.floor(key / PAIR), key % PAIR];
     const token = tokens[left] + tokens[right];
     const id = ids.get(token) ?? tokens.push(token) - 1;

@@ -26,7 +26,14 @@ export class Tokenizer {
     const byteLevel = { type: 'ByteLevel', add_prefix_space: false };
     const model = { type: 'BPE', vocab: file.vocab, merges: file.merges, unk_token: '<unk>' };
     this.bpe = new PreTrainedTokenizer(
-      { model, added_tokens: [], normalizer: null, pre_tokenizer: byteLevel, post_processor: null, decoder: byteLevel },
+      {
+        model,
+        added_tokens: [],
+        normalizer: null,
+        pre_tokenizer: byteLevel,
+        post_processor: null,
+        decoder: byteLevel,
+      },
       { clean_up_tokenization_spaces: false },
     );
   }
@@ -62,7 +69,9 @@ export class Tokenizer {
 
   /** The text of some tokens, spaces and all. */
   spell(ids: readonly number[]): string {
-    const ordinary = ids.filter((id) => id >= SPECIAL_TOKENS.length && id < this.bpe.model.vocab.length);
+    const ordinary = ids.filter(
+      (id) => id >= SPECIAL_TOKENS.length && id < this.bpe.model.vocab.length,
+    );
     return ordinary.length > 0 ? this.bpe.decode(ordinary) : '';
   }
 

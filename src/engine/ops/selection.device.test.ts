@@ -108,9 +108,16 @@ describeKernels('ops that choose', () => {
       let rowLosses;
       const slope = tf.grad((x) => {
         const [anchors, positives] = x.div(x.square().sum(1, true).sqrt()).split(2);
-        const barred = tf.eye(pairs).arraySync().map((row, a) => row.map((_, b) => (a === b || repel(a, b) ? 0 : -1e4)));
+        const barred = tf
+          .eye(pairs)
+          .arraySync()
+          .map((row, a) => row.map((_, b) => (a === b || repel(a, b) ? 0 : -1e4)));
         const logits = anchors.matMul(positives, false, true).div(0.05).add(barred);
-        const both = tf.concat([logits, logits.transpose()].map((side) => side.logSoftmax().mul(tf.eye(pairs)).sum(1).neg()));
+        const both = tf.concat(
+          [logits, logits.transpose()].map((side) =>
+            side.logSoftmax().mul(tf.eye(pairs)).sum(1).neg(),
+          ),
+        );
         rowLosses = both.dataSync();
         return both.mean();
       })(tf.tensor2d(vectors, [2 * pairs, width]));

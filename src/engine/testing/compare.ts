@@ -4,11 +4,10 @@ import * as tf from '@tensorflow/tfjs';
 import { afterAll, beforeAll, describe, expect, inject } from 'vitest';
 import { device } from '../device';
 import { allocate, download, scoped, upload } from '../matrix';
-import { maskRow } from '../ops/dropout/mask';
 import { copyInto } from '../ops/rows';
 import { Parameters } from '../parameters';
 import { Pass } from '../pass';
-import { Random } from '../random';
+import { hash32, Random } from '../random';
 import { Tape } from '../tape';
 import { gpuDevice, TUNINGS } from '../webgpu/device';
 
@@ -60,9 +59,11 @@ export function withGpuSettings(settings) {
 /** The factors that the first dropout site of a pass applies. */
 export function firstMask(rate, rows, columns, rowOf = (row) => row) {
   const mask = new Pass({ seed: SEED }).dropout(rate);
-  const values = new Float32Array(rows * columns);
-  for (let row = 0; row < rows; row++)
-    maskRow(mask, rowOf(row), columns, values.subarray(row * columns));
+  const values = new Float32Array(rows * columns).map((_, at) => {
+    if (!mask) return 1;
+    const rowSeed = hash32(mask.seed ^ hash32(rowOf(Math.floor(at / columns))));
+    return hash32(rowSeed + (at % columns)) >= mask.threshold ? mask.keepScale : 0;
+  });
   return tf.tensor2d(values, [rows, columns]);
 }
 

@@ -1,19 +1,28 @@
 // Opens TensorFlow.js's WASM backend as the engine's device, and shows its heap to our loops.
 import * as tf from '@tensorflow/tfjs';
-import {
-  getThreadsCount,
-  setThreadsCount,
-  setWasmPaths,
-  type BackendWasm,
-} from '@tensorflow/tfjs-backend-wasm';
+import { setThreadsCount, setWasmPaths, type BackendWasm } from '@tensorflow/tfjs-backend-wasm';
 import type { Device } from '../device';
 import type { Matrix } from '../matrix';
+import { Threads } from './threads';
 
-export function wasmBackend(): BackendWasm {
+function wasmBackend(): BackendWasm {
   return tf.backend() as BackendWasm;
 }
 
-const heap = () => (wasmBackend().wasm as unknown as { HEAPU8: Uint8Array }).HEAPU8;
+/** The backend's private fields: its threaded build has the first, and the others the second. */
+function memory(): WebAssembly.Memory {
+  const { wasmMemory, asm } = wasmBackend().wasm as unknown as {
+    wasmMemory?: WebAssembly.Memory;
+    asm: { memory: WebAssembly.Memory };
+  };
+  return wasmMemory ?? asm.memory;
+}
+
+let threads: Threads | undefined;
+
+export function cpuThreads(): Threads {
+  return (threads ??= new Threads(memory()));
+}
 
 /** The byte address of a matrix's first element. */
 export function addressOf({ tensor, offset }: Matrix): number {
@@ -22,11 +31,11 @@ export function addressOf({ tensor, offset }: Matrix): number {
 
 /**
  * A matrix's elements in place. The heap moves when it grows, so a view is good only until the
- * next allocation or XNNPACK call.
+ * next allocation.
  */
 export function floats(matrix: Matrix): Float32Array {
   const length = (matrix.rows - 1) * matrix.stride + matrix.columns;
-  return new Float32Array(heap().buffer, addressOf(matrix), length);
+  return new Float32Array(memory().buffer, addressOf(matrix), length);
 }
 
 export function ints(matrix: Matrix): Int32Array {
@@ -34,14 +43,15 @@ export function ints(matrix: Matrix): Int32Array {
   return new Int32Array(buffer, byteOffset, length);
 }
 
-/** The most threads that the backend's worker pool can serve. */
+/** Beyond this, the JavaScript between kernels sets the pace. */
 const MAX_THREADS = 8;
 
 async function start(): Promise<void> {
   // In Node the backend finds its own binaries and has one thread.
   if (tf.env().getBool('IS_NODE')) return;
   setWasmPaths((await import('./binaries')).binaries);
-  setThreadsCount(Math.min(navigator.hardwareConcurrency, MAX_THREADS));
+  // The backend holds the tensors; the kernels and their threads are ours.
+  setThreadsCount(1);
 }
 
 let started: Promise<void> | undefined;
@@ -49,11 +59,13 @@ let started: Promise<void> | undefined;
 export async function openWasm(): Promise<Device> {
   await (started ??= start());
   if (!(await tf.setBackend('wasm'))) throw new Error('The WASM backend did not start.');
-  const threads = getThreadsCount();
+  if (cpuThreads().shared)
+    cpuThreads().growTo(Math.min(navigator.hardwareConcurrency, MAX_THREADS));
+  const { count } = cpuThreads();
   return {
     info: {
       backend: 'wasm',
-      adapter: `CPU, ${threads} ${threads === 1 ? 'thread' : 'threads'}`,
+      adapter: `CPU, ${count} ${count === 1 ? 'thread' : 'threads'}`,
       software: false,
       halfPrecision: false,
     },
@@ -69,7 +81,7 @@ export async function openWasm(): Promise<Device> {
       (values instanceof Int32Array ? ints(matrix) : floats(matrix)).set(values);
     },
     read: (matrix) => Promise.resolve(floats(matrix).slice()),
-    allocatedBytes: () => heap().length,
+    allocatedBytes: () => memory().buffer.byteLength,
     // A WASM heap cannot shrink.
     trim: () => undefined,
   };

@@ -38,7 +38,9 @@ const pairSchema = z.object({
   tie_encoder_decoder: z.literal(false).optional(),
   docstring_lab: readingSchema
     .extend({ format: z.int().max(MODEL_FORMAT, 'it was saved by a newer version of the lab') })
-    .extend(architectureSchema.pick({ preNorm: true, sharedEmbeddings: true, copyHead: true }).shape)
+    .extend(
+      architectureSchema.pick({ preNorm: true, sharedEmbeddings: true, copyHead: true }).shape,
+    )
     .optional(),
 });
 
@@ -59,13 +61,32 @@ function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown): z.inf
 export function readConfig(json: unknown): ModelConfig {
   const type = parsed(z.object({ model_type: z.string().default('roberta') }), json).model_type;
   if (!['roberta', 'encoder-decoder', OWN_TYPE].includes(type)) {
-    throw new Error(`it is a "${type}" model, and the lab runs RoBERTa's architecture. Choose one such as microsoft/codebert-base`);
+    throw new Error(
+      `it is a "${type}" model, and the lab runs RoBERTa's architecture. Choose one such as microsoft/codebert-base`,
+    );
   }
   const stack = type === 'roberta' && { ...(json as object), model_type: type };
-  const { encoder, decoder, docstring_lab: own } = parsed(pairSchema, stack ? { encoder: stack, decoder: { ...stack, tie_word_embeddings: true } } : json);
-  const shared = ['vocab_size', 'hidden_size', 'num_attention_heads', 'intermediate_size', 'max_position_embeddings', 'layer_norm_eps'] as const;
+  const {
+    encoder,
+    decoder,
+    docstring_lab: own,
+  } = parsed(
+    pairSchema,
+    stack ? { encoder: stack, decoder: { ...stack, tie_word_embeddings: true } } : json,
+  );
+  const shared = [
+    'vocab_size',
+    'hidden_size',
+    'num_attention_heads',
+    'intermediate_size',
+    'max_position_embeddings',
+    'layer_norm_eps',
+  ] as const;
   const different = shared.find((key) => encoder[key] !== decoder[key]);
-  if (different) throw new Error(`its encoder and decoder differ in ${different}, which the lab needs to be the same`);
+  if (different)
+    throw new Error(
+      `its encoder and decoder differ in ${different}, which the lab needs to be the same`,
+    );
   const architecture = parsed(architectureSchema, {
     vocabulary: encoder.vocab_size,
     width: encoder.hidden_size,
@@ -83,9 +104,15 @@ export function readConfig(json: unknown): ModelConfig {
   return { architecture, reading: own && readingSchema.parse(own), singleStack: stack !== false };
 }
 
-export const isRoberta = ({ preNorm, sharedEmbeddings, copyHead }: Architecture): boolean => !preNorm && !sharedEmbeddings && !copyHead;
+export const isRoberta = ({ preNorm, sharedEmbeddings, copyHead }: Architecture): boolean =>
+  !preNorm && !sharedEmbeddings && !copyHead;
 
-export const TOKEN_IDS = { bos_token_id: START, decoder_start_token_id: START, pad_token_id: PAD, eos_token_id: END };
+export const TOKEN_IDS = {
+  bos_token_id: START,
+  decoder_start_token_id: START,
+  pad_token_id: PAD,
+  eos_token_id: END,
+};
 
 export function writeConfig(architecture: Architecture, reading: Reading): object {
   const { preNorm, sharedEmbeddings, copyHead } = architecture;

@@ -17,7 +17,14 @@ export interface ModelFolder {
 export const WEIGHT_FILES = ['model.safetensors', 'pytorch_model.bin'];
 /** Fingerprints of the functions that a model was trained on, as 64-bit floats. */
 export const FINGERPRINTS = 'training-fingerprints.bin';
-export const MODEL_FILES = ['config.json', 'vocab.json', 'merges.txt', 'tokenizer.json', FINGERPRINTS, ...WEIGHT_FILES];
+export const MODEL_FILES = [
+  'config.json',
+  'vocab.json',
+  'merges.txt',
+  'tokenizer.json',
+  FINGERPRINTS,
+  ...WEIGHT_FILES,
+];
 
 export interface SavedModel extends ModelConfig {
   tokenizer: Tokenizer;
@@ -30,54 +37,82 @@ async function textOf(folder: ModelFolder, name: string): Promise<string | undef
 }
 
 /** Says which model and which file an error is about. */
-async function explained<Result>(folder: ModelFolder, what: string, work: () => Promise<Result>): Promise<Result> {
+async function explained<Result>(
+  folder: ModelFolder,
+  what: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
   try {
     return await work();
   } catch (cause) {
-    const reason = cause instanceof z.ZodError ? 'it is not that of a byte-level BPE model' : messageOf(cause);
-    throw new Error(`Cannot load ${what} of ${folder.label}: ${reason.replace(/\.$/, '')}.`, { cause });
+    const reason =
+      cause instanceof z.ZodError ? 'it is not that of a byte-level BPE model' : messageOf(cause);
+    throw new Error(`Cannot load ${what} of ${folder.label}: ${reason.replace(/\.$/, '')}.`, {
+      cause,
+    });
   }
 }
 
 export function openConfig(folder: ModelFolder): Promise<ModelConfig> {
   return explained(folder, 'the configuration', async () => {
     const text = await textOf(folder, 'config.json');
-    if (text === undefined) throw new Error('there is no config.json. Check the name, or choose the folder that holds that file');
+    if (text === undefined)
+      throw new Error(
+        'there is no config.json. Check the name, or choose the folder that holds that file',
+      );
     return readConfig(JSON.parse(text));
   });
 }
 
 const vocabSchema = z.record(z.string(), z.int());
-const mergesSchema = z.array(z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(' '))]));
+const mergesSchema = z.array(
+  z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(' '))]),
+);
 
 async function readVocabulary(folder: ModelFolder): Promise<Vocabulary> {
   const [vocab, merges] = [await textOf(folder, 'vocab.json'), await textOf(folder, 'merges.txt')];
   if (vocab !== undefined && merges !== undefined) {
-    return { vocab: JSON.parse(vocab) as Vocabulary['vocab'], merges: merges.split(/\r?\n/).filter((line) => line && !line.startsWith('#version')) };
+    return {
+      vocab: JSON.parse(vocab) as Vocabulary['vocab'],
+      merges: merges.split(/\r?\n/).filter((line) => line && !line.startsWith('#version')),
+    };
   }
   const whole = await textOf(folder, 'tokenizer.json');
-  if (whole === undefined) throw new Error('it needs vocab.json and merges.txt, or tokenizer.json. Save the tokenizer beside the weights');
-  return z.object({ model: z.object({ vocab: vocabSchema, merges: mergesSchema }) }).parse(JSON.parse(whole)).model;
+  if (whole === undefined)
+    throw new Error(
+      'it needs vocab.json and merges.txt, or tokenizer.json. Save the tokenizer beside the weights',
+    );
+  return z
+    .object({ model: z.object({ vocab: vocabSchema, merges: mergesSchema }) })
+    .parse(JSON.parse(whole)).model;
 }
 
 export function openTokenizer(folder: ModelFolder, config: ModelConfig): Promise<Tokenizer> {
   return explained(folder, 'the tokenizer', async () => {
     const vocabulary = await readVocabulary(folder);
-    if (SPECIAL_TOKENS.some((token, id) => vocabulary.vocab[token] !== id)) throw new Error("its special tokens are not RoBERTa's");
-    if (Object.values(vocabulary.vocab).some((id) => id >= config.architecture.vocabulary)) throw new Error('it has more tokens than the model');
-    return new Tokenizer({ ...vocabulary, splitIdentifiers: config.reading?.splitIdentifiers ?? false });
+    if (SPECIAL_TOKENS.some((token, id) => vocabulary.vocab[token] !== id))
+      throw new Error("its special tokens are not RoBERTa's");
+    if (Object.values(vocabulary.vocab).some((id) => id >= config.architecture.vocabulary))
+      throw new Error('it has more tokens than the model');
+    return new Tokenizer({
+      ...vocabulary,
+      splitIdentifiers: config.reading?.splitIdentifiers ?? false,
+    });
   });
 }
 
 /** The names that a checkpoint of one stack may have for one of our parameters. */
 function singleStackNames(name: string): string[] {
   const bare = name.replace(/^(encoder|decoder(\.roberta)?)\./, '');
-  const legacy = bare.replace('LayerNorm.weight', 'LayerNorm.gamma').replace('LayerNorm.bias', 'LayerNorm.beta');
+  const legacy = bare
+    .replace('LayerNorm.weight', 'LayerNorm.gamma')
+    .replace('LayerNorm.bias', 'LayerNorm.beta');
   return [bare, legacy].flatMap((one) => [one, `roberta.${one}`]);
 }
 
 export function weightsOf(tensors: TensorFile, singleStack = false): Weights {
-  const find = (name: string) => (singleStack ? singleStackNames(name) : [name]).map((one) => tensors.get(one)).find(Boolean);
+  const find = (name: string) =>
+    (singleStack ? singleStackNames(name) : [name]).map((one) => tensors.get(one)).find(Boolean);
   return {
     has: (name) => find(name) !== undefined,
     async read(name) {
@@ -103,9 +138,13 @@ export async function openModel(folder: ModelFolder): Promise<SavedModel> {
   const tokenizer = await openTokenizer(folder, config);
   const weights = await explained(folder, 'the weights', async () => {
     const found = weightsOf(await readTensors(folder), config.singleStack);
-    const needed = ['embeddings.word_embeddings', `encoder.layer.${config.architecture.encoderLayers - 1}.output.dense`];
+    const needed = [
+      'embeddings.word_embeddings',
+      `encoder.layer.${config.architecture.encoderLayers - 1}.output.dense`,
+    ];
     const missing = needed.find((name) => !found.has(`encoder.${name}.weight`));
-    if (missing) throw new Error(`they lack ${missing}, so they are not those of the model in config.json`);
+    if (missing)
+      throw new Error(`they lack ${missing}, so they are not those of the model in config.json`);
     return found;
   });
   return { ...config, tokenizer, weights };

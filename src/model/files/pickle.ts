@@ -8,7 +8,8 @@ export class Call {
   ) {}
 }
 
-const ALLOWED = /^(collections\.OrderedDict|torch\._utils\._rebuild_tensor_v2|torch\.[A-Z]\w*Storage)$/;
+const ALLOWED =
+  /^(collections\.OrderedDict|torch\._utils\._rebuild_tensor_v2|torch\.[A-Z]\w*Storage)$/;
 
 class Machine {
   stack: unknown[] = [];
@@ -39,7 +40,8 @@ class Machine {
 
   global(): string {
     const name = `${this.line()}.${this.line()}`;
-    if (!ALLOWED.test(name)) throw new Error(`its pickle asks for ${name.slice(0, 60)}, which plain weights never do`);
+    if (!ALLOWED.test(name))
+      throw new Error(`its pickle asks for ${name.slice(0, 60)}, which plain weights never do`);
     return name;
   }
 
@@ -51,7 +53,8 @@ class Machine {
   fill(items: unknown[]): void {
     const target = this.stack.at(-1);
     if (Array.isArray(target)) target.push(...items);
-    else if (target instanceof Map) for (let i = 0; i < items.length; i += 2) target.set(items[i], items[i + 1]);
+    else if (target instanceof Map)
+      for (let i = 0; i < items.length; i += 2) target.set(items[i], items[i + 1]);
   }
 
   call(): unknown {
@@ -100,12 +103,15 @@ const FILLS: Record<string, number | undefined> = { a: 1, s: 2, e: undefined, u:
 /** Dicts become Maps, and tuples arrays. `end` is where the next pickle would begin. */
 export function unpickle(bytes: Uint8Array, start = 0): { value: unknown; end: number } {
   const machine = new Machine(bytes, start);
-  for (let code; (code = String.fromCharCode(machine.unsigned(1))) !== '.'; ) {
+  for (let code; (code = String.fromCharCode(machine.unsigned(1))) !== '.';) {
     const [value, action] = [VALUES[code], ACTIONS[code]];
     if (value) machine.stack.push(value(machine));
     else if (action) action(machine);
     else if (code in FILLS) machine.fill(machine.pop(FILLS[code]));
-    else throw new Error('it is not a PyTorch state dict. If it came from git, fetch it with `git lfs pull`');
+    else
+      throw new Error(
+        'it is not a PyTorch state dict. If it came from git, fetch it with `git lfs pull`',
+      );
   }
   return { value: machine.stack.at(-1), end: machine.at };
 }

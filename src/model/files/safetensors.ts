@@ -6,14 +6,26 @@ import { FLOAT_BYTES, sizeOfShape, toFloats, type FloatType, type TensorFile } f
 
 const MAX_HEADER_BYTES = 2 ** 24;
 const offset = z.int().min(0);
-const entrySchema = z.object({ dtype: z.string(), shape: z.array(offset), data_offsets: z.tuple([offset, offset]) });
+const entrySchema = z.object({
+  dtype: z.string(),
+  shape: z.array(offset),
+  data_offsets: z.tuple([offset, offset]),
+});
 
 async function readHeader(source: ByteSource): Promise<{ start: number; header: object }> {
-  const length = source.size < 8 ? Infinity : Number(new DataView((await source.read(0, 8)).buffer).getBigUint64(0, true));
+  const length =
+    source.size < 8
+      ? Infinity
+      : Number(new DataView((await source.read(0, 8)).buffer).getBigUint64(0, true));
   if (length > Math.min(MAX_HEADER_BYTES, source.size - 8)) {
-    throw new Error('it is not a safetensors file. If it came from git, fetch it with `git lfs pull`');
+    throw new Error(
+      'it is not a safetensors file. If it came from git, fetch it with `git lfs pull`',
+    );
   }
-  return { start: 8 + length, header: JSON.parse(decodeText(await source.read(8, 8 + length))) as object };
+  return {
+    start: 8 + length,
+    header: JSON.parse(decodeText(await source.read(8, 8 + length))) as object,
+  };
 }
 
 /** Tensors that are not floats, such as RoBERTa's position ids, are left out. */
@@ -23,17 +35,26 @@ export async function readSafetensors(source: ByteSource): Promise<TensorFile> {
   for (const [name, value] of Object.entries(header)) {
     const entry = entrySchema.safeParse(value).data;
     if (!entry || !(entry.dtype in FLOAT_BYTES)) continue;
-    const { shape, data_offsets: [first, end] } = entry;
+    const {
+      shape,
+      data_offsets: [first, end],
+    } = entry;
     const type = entry.dtype as FloatType;
     if (start + end > source.size || end - first !== sizeOfShape(shape) * FLOAT_BYTES[type]) {
       throw new Error(`it is damaged or cut short at ${name}`);
     }
-    tensors.set(name, { shape, read: async () => toFloats(await source.read(start + first, start + end), type) });
+    tensors.set(name, {
+      shape,
+      read: async () => toFloats(await source.read(start + first, start + end), type),
+    });
   }
   return tensors;
 }
 
-export async function* writeSafetensors(tensors: TensorFile, dtype: 'F32' | 'F16' = 'F32'): AsyncGenerator<Bytes> {
+export async function* writeSafetensors(
+  tensors: TensorFile,
+  dtype: 'F32' | 'F16' = 'F32',
+): AsyncGenerator<Bytes> {
   let end = 0;
   const entries = Array.from(tensors, ([name, { shape }]): [string, object] => [
     name,

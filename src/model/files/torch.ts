@@ -10,11 +10,21 @@ const FLOAT_STORAGES: Partial<Record<string, FloatType>> = {
   'torch.HalfStorage': 'F16',
   'torch.BFloat16Storage': 'BF16',
 };
-const OTHER_BYTES: Partial<Record<string, number>> = { 'torch.LongStorage': 8, 'torch.DoubleStorage': 8, 'torch.IntStorage': 4 };
+const OTHER_BYTES: Partial<Record<string, number>> = {
+  'torch.LongStorage': 8,
+  'torch.DoubleStorage': 8,
+  'torch.IntStorage': 4,
+};
 const PICKLE_BYTES = 2 ** 22;
 
-const storageSchema = z.tuple([z.string(), z.string(), z.string(), z.string(), z.int()], z.unknown());
-const tensorSchema = z.tuple([storageSchema, z.int(), z.array(z.int()), z.array(z.int())], z.unknown());
+const storageSchema = z.tuple(
+  [z.string(), z.string(), z.string(), z.string(), z.int()],
+  z.unknown(),
+);
+const tensorSchema = z.tuple(
+  [storageSchema, z.int(), z.array(z.int()), z.array(z.int())],
+  z.unknown(),
+);
 
 function describeTensors(stateDict: unknown) {
   if (!(stateDict instanceof Map)) throw new Error('it does not hold a state dict');
@@ -23,7 +33,15 @@ function describeTensors(stateDict: unknown) {
     if (!parsed) throw new Error(`its entry ${name} is not a tensor`);
     const [[, storage, key, , elements], offset, shape, strides] = parsed;
     const type = FLOAT_STORAGES[storage];
-    return { name, type, key, bytes: elements * (type ? FLOAT_BYTES[type] : (OTHER_BYTES[storage] ?? 1)), offset, shape, strides };
+    return {
+      name,
+      type,
+      key,
+      bytes: elements * (type ? FLOAT_BYTES[type] : (OTHER_BYTES[storage] ?? 1)),
+      offset,
+      shape,
+      strides,
+    };
   });
 }
 
@@ -34,9 +52,14 @@ interface Layout {
 
 async function zipLayout(source: ByteSource): Promise<Layout> {
   const files = await zipFiles(source);
-  const open = (suffix: string) => files.find(({ name }) => name.endsWith(suffix))?.open() ?? Promise.reject(new Error(`it lacks ${suffix}`));
+  const open = (suffix: string) =>
+    files.find(({ name }) => name.endsWith(suffix))?.open() ??
+    Promise.reject(new Error(`it lacks ${suffix}`));
   const pickle = await open('/data.pkl');
-  return { tensors: describeTensors(unpickle(await pickle.read(0, pickle.size)).value), storage: (key) => open(`/data/${key}`) };
+  return {
+    tensors: describeTensors(unpickle(await pickle.read(0, pickle.size)).value),
+    storage: (key) => open(`/data/${key}`),
+  };
 }
 
 /** Five pickles, of which the last two are the state dict and its storages' keys; then the storages. */
@@ -58,14 +81,18 @@ function legacyLayout(source: ByteSource, head: Uint8Array): Layout {
     tensors,
     storage: (key) => {
       const base = starts.get(key) ?? NaN;
-      return Promise.resolve({ size: source.size - base, read: (start, end) => source.read(base + start, base + end) });
+      return Promise.resolve({
+        size: source.size - base,
+        read: (start, end) => source.read(base + start, base + end),
+      });
     },
   };
 }
 
 export async function readTorch(source: ByteSource): Promise<TensorFile> {
   const head = await source.read(0, Math.min(source.size, PICKLE_BYTES));
-  const { tensors, storage } = head[0] === 0x50 && head[1] === 0x4b ? await zipLayout(source) : legacyLayout(source, head);
+  const { tensors, storage } =
+    head[0] === 0x50 && head[1] === 0x4b ? await zipLayout(source) : legacyLayout(source, head);
   const file: TensorFile = new Map();
   for (const { name, type, key, offset, shape, strides } of tensors) {
     if (!type || shape.length > 2) continue;
@@ -73,9 +100,14 @@ export async function readTorch(source: ByteSource): Promise<TensorFile> {
     const [down, across] = [0, 0, ...strides].slice(-2);
     const end = offset + (rows - 1) * down + (columns - 1) * across + 1;
     const read = async () => {
-      const values = toFloats(await (await storage(key)).read(offset * FLOAT_BYTES[type], end * FLOAT_BYTES[type]), type);
+      const values = toFloats(
+        await (await storage(key)).read(offset * FLOAT_BYTES[type], end * FLOAT_BYTES[type]),
+        type,
+      );
       if (across === 1 && values.length === sizeOfShape(shape)) return values;
-      return new Float32Array(rows * columns).map((_, i) => values[Math.floor(i / columns) * down + (i % columns) * across]);
+      return new Float32Array(rows * columns).map(
+        (_, i) => values[Math.floor(i / columns) * down + (i % columns) * across],
+      );
     };
     file.set(name, { shape, read });
   }

@@ -13,7 +13,10 @@ export function tensorsOf(parameters: Parameters): TensorFile {
     parameters.all.flatMap(({ names, rows, columns, slab }) =>
       names.map((name) => [
         name,
-        { shape: slab.decays ? [rows / names.length, columns] : [columns / names.length], read: () => parameters.read(name) },
+        {
+          shape: slab.decays ? [rows / names.length, columns] : [columns / names.length],
+          read: () => parameters.read(name),
+        },
       ]),
     ),
   );
@@ -27,7 +30,11 @@ export function describeModel(
   fingerprints: Float64Array<ArrayBuffer>,
 ): Record<string, Bytes> {
   const encode = (text: string) => new TextEncoder().encode(text);
-  const tokenizerConfig = { tokenizer_class: 'RobertaTokenizer', model_max_length: reading.sourceTokens, clean_up_tokenization_spaces: false };
+  const tokenizerConfig = {
+    tokenizer_class: 'RobertaTokenizer',
+    model_max_length: reading.sourceTokens,
+    clean_up_tokenization_spaces: false,
+  };
   return {
     'config.json': encode(JSON.stringify(writeConfig(architecture, reading), null, 2)),
     'vocab.json': encode(JSON.stringify(vocab)),

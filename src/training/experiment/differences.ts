@@ -8,16 +8,23 @@ export function flatten(value: unknown, path = ''): [string, string][] {
   const join = (key: string) => (path ? `${path}.${key}` : key);
   if (Array.isArray(value) && value.every(isFields)) {
     const names = value.map(({ name }) => String(name));
-    return [[path, names.join(', ') || 'none'], ...value.flatMap((stage, index) => flatten(stage, join(names[index])))];
+    return [
+      [path, names.join(', ') || 'none'],
+      ...value.flatMap((stage, index) => flatten(stage, join(names[index]))),
+    ];
   }
   if (isFields(value) && !path.endsWith('source')) {
-    return Object.entries(value).flatMap(([key, inner]) => (key === 'name' ? [] : flatten(inner, join(key))));
+    return Object.entries(value).flatMap(([key, inner]) =>
+      key === 'name' ? [] : flatten(inner, join(key)),
+    );
   }
   return [[path, typeof value === 'string' ? value : JSON.stringify(value)]];
 }
 
 /** `values` has one entry for each experiment, undefined where it lacks the setting. */
-export function differences(experiments: readonly Experiment[]): { path: string; values: (string | undefined)[] }[] {
+export function differences(
+  experiments: readonly Experiment[],
+): { path: string; values: (string | undefined)[] }[] {
   const tables = experiments.map((experiment) => new Map(flatten(experiment)));
   return [...new Set(tables.flatMap((table) => [...table.keys()]))]
     .map((path) => ({ path, values: tables.map((table) => table.get(path)) }))
@@ -37,7 +44,10 @@ export interface Departure {
 }
 
 export function departuresFromThesis(experiment: Experiment): Departure[] {
-  return differences([resolveExperiment('thesis'), experiment]).flatMap(({ path, values: [thesis, here] }) =>
-    isFixedByThesis(path) && thesis !== undefined && here !== undefined ? [{ path, thesis, here: here === 'null' ? 'none' : here }] : [],
+  return differences([resolveExperiment('thesis'), experiment]).flatMap(
+    ({ path, values: [thesis, here] }) =>
+      isFixedByThesis(path) && thesis !== undefined && here !== undefined
+        ? [{ path, thesis, here: here === 'null' ? 'none' : here }]
+        : [],
   );
 }

@@ -5,7 +5,11 @@ import type { ExperimentInput } from './schema';
 type Settings = ExperimentInput['schedule'][number];
 
 /** The thesis's four stages: the whole model twice, then the decoder, then the top of the encoder too. */
-function stagedSchedule(first: Partial<Settings>, later: Partial<Settings>, rates: number[]): Settings[] {
+function stagedSchedule(
+  first: Partial<Settings>,
+  later: Partial<Settings>,
+  rates: number[],
+): Settings[] {
   const continuation = { ...first, optimizer: 'adafactor' as const, ...later };
   return [
     { name: 'Phase 1', ...first, learningRate: rates[0] },
@@ -15,7 +19,9 @@ function stagedSchedule(first: Partial<Settings>, later: Partial<Settings>, rate
   ];
 }
 
-const tripletEncoders = (settings: Partial<ExperimentInput['encoders'][number]>): ExperimentInput['encoders'] => [
+const tripletEncoders = (
+  settings: Partial<ExperimentInput['encoders'][number]>,
+): ExperimentInput['encoders'] => [
   { ...settings, name: 'code-code', objective: 'similar-code' },
   { ...settings, name: 'code-diff', objective: 'state-changes', from: 'code-code' },
 ];
@@ -36,23 +42,57 @@ const thesis = {
     seed: 1,
   },
   model: { pretrained: 'microsoft/codebert-base' },
-  encoders: tripletEncoders({}).map((encoder, index) => ({ ...encoder, source: index === 0 ? 'codesearchnet' : 'python-state-changes' })),
-  arms: [{ name: 'ED-Base' }, { name: 'ED-Code-Code', encoder: 'code-code' }, { name: 'ED-Code-Diff', encoder: 'code-diff' }],
+  encoders: tripletEncoders({}).map((encoder, index) => ({
+    ...encoder,
+    source: index === 0 ? 'codesearchnet' : 'python-state-changes',
+  })),
+  arms: [
+    { name: 'ED-Base' },
+    { name: 'ED-Code-Code', encoder: 'code-code' },
+    { name: 'ED-Code-Diff', encoder: 'code-diff' },
+  ],
   schedule: stagedSchedule({ epochs: 3 }, { epochs: 1 }, [3e-5, 3e-6, 3e-6, 2e-6]),
   decoding: THESIS_DECODING,
   bertScore: { model: 'FacebookAI/roberta-large', layer: 17 },
   memory: { budgetGb: 6, precision: 'auto', microBatchTokens: null, checkpointing: null },
 } satisfies ExperimentInput;
 
-const SMALL_RECIPE = { preNorm: true, sharedEmbeddings: true, splitIdentifiers: true, copyHead: true };
+const SMALL_RECIPE = {
+  preNorm: true,
+  sharedEmbeddings: true,
+  splitIdentifiers: true,
+  copyHead: true,
+};
 
 const quickstart = {
   ...thesis,
   name: 'quickstart',
-  data: { ...thesis.data, source: 'starter', train: 3000, validation: 200, test: 200, target: 'first-paragraph', sourceTokens: 48, targetTokens: 24 },
-  model: { ...SMALL_RECIPE, vocabulary: 1536, width: 48, heads: 2, feedForward: 128, encoderLayers: 2, decoderLayers: 1, dropout: 0 },
+  data: {
+    ...thesis.data,
+    source: 'starter',
+    train: 3000,
+    validation: 200,
+    test: 200,
+    target: 'first-paragraph',
+    sourceTokens: 48,
+    targetTokens: 24,
+  },
+  model: {
+    ...SMALL_RECIPE,
+    vocabulary: 1536,
+    width: 48,
+    heads: 2,
+    feedForward: 128,
+    encoderLayers: 2,
+    decoderLayers: 1,
+    dropout: 0,
+  },
   encoders: tripletEncoders({ pairs: 800, learningRate: 5e-4, validations: 2 }),
-  schedule: stagedSchedule({ epochs: 2 }, { epochs: 0.2, validations: 1 }, [5e-3, 3e-4, 3e-4, 2e-4]),
+  schedule: stagedSchedule(
+    { epochs: 2 },
+    { epochs: 0.2, validations: 1 },
+    [5e-3, 3e-4, 3e-4, 2e-4],
+  ),
   decoding: { ...THESIS_DECODING, maxTokens: 24 },
   bertScore: null,
 } satisfies ExperimentInput;
@@ -60,10 +100,35 @@ const quickstart = {
 const small = {
   ...thesis,
   name: 'small',
-  data: { ...thesis.data, train: 100_000, test: 2000, target: 'first-paragraph', sourceTokens: 192, targetTokens: 48 },
-  model: { ...SMALL_RECIPE, vocabulary: 8192, width: 256, heads: 8, feedForward: 1024, encoderLayers: 4, decoderLayers: 4, dropout: 0.1 },
-  encoders: thesis.encoders.map((encoder) => ({ ...encoder, pairs: 20_000, batchSize: 32, learningRate: 2e-4 })),
-  schedule: stagedSchedule({ epochs: 1.5, batchSize: 64 }, { epochs: 0.1, validations: 2 }, [1.5e-3, 5e-5, 5e-5, 3e-5]),
+  data: {
+    ...thesis.data,
+    train: 100_000,
+    test: 2000,
+    target: 'first-paragraph',
+    sourceTokens: 192,
+    targetTokens: 48,
+  },
+  model: {
+    ...SMALL_RECIPE,
+    vocabulary: 8192,
+    width: 256,
+    heads: 8,
+    feedForward: 1024,
+    encoderLayers: 4,
+    decoderLayers: 4,
+    dropout: 0.1,
+  },
+  encoders: thesis.encoders.map((encoder) => ({
+    ...encoder,
+    pairs: 20_000,
+    batchSize: 32,
+    learningRate: 2e-4,
+  })),
+  schedule: stagedSchedule(
+    { epochs: 1.5, batchSize: 64 },
+    { epochs: 0.1, validations: 2 },
+    [1.5e-3, 5e-5, 5e-5, 3e-5],
+  ),
   decoding: { ...THESIS_DECODING, maxTokens: 48 },
   bertScore: null,
   memory: { ...thesis.memory, budgetGb: 2 },
@@ -73,7 +138,9 @@ export const PRESETS = { quickstart, small, thesis };
 export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NOTES: Record<PresetName, string> = {
-  quickstart: 'Every stage of the thesis on a tiny model and the standard library. Needs no GPU and no download.',
-  small: 'The three arms on a 10M-parameter model trained from scratch on CodeXGLUE. Sized for a laptop GPU.',
+  quickstart:
+    'Every stage of the thesis on a tiny model and the standard library. Needs no GPU and no download.',
+  small:
+    'The three arms on a 10M-parameter model trained from scratch on CodeXGLUE. Sized for a laptop GPU.',
   thesis: 'The thesis at its real size, from CodeBERT. Needs an 8 GB GPU and downloads about 3 GB.',
 };

@@ -3,7 +3,8 @@ import { isFields, type Fields } from '../../data/sources/records';
 import { PRESETS, type PresetName } from './presets';
 import { SCHEMAS, type Arm, type Experiment, type Phase } from './schema';
 
-export const isPreset = (name: unknown): name is PresetName => typeof name === 'string' && Object.hasOwn(PRESETS, name);
+export const isPreset = (name: unknown): name is PresetName =>
+  typeof name === 'string' && Object.hasOwn(PRESETS, name);
 
 const isPretrained = (model: unknown) => isFields(model) && typeof model.pretrained === 'string';
 
@@ -19,19 +20,25 @@ function overlay(base: Fields, changes: Fields): Fields {
   return merged;
 }
 
-export const scheduleOf = (experiment: Experiment, arm: Arm): Phase[] => arm.schedule ?? experiment.schedule;
+export const scheduleOf = (experiment: Experiment, arm: Arm): Phase[] =>
+  arm.schedule ?? experiment.schedule;
 
-export const seedsOf = ({ seed, repeats }: Experiment): number[] => Array.from({ length: repeats }, (_, index) => seed + index);
+export const seedsOf = ({ seed, repeats }: Experiment): number[] =>
+  Array.from({ length: repeats }, (_, index) => seed + index);
 
 function findFault(experiment: Experiment): string | undefined {
   const { encoders, arms } = experiment;
   for (const list of [encoders, arms, ...arms.map((arm) => scheduleOf(experiment, arm))]) {
-    const twice = list.find(({ name }, index) => list.findIndex((other) => other.name === name) !== index);
+    const twice = list.find(
+      ({ name }, index) => list.findIndex((other) => other.name === name) !== index,
+    );
     if (twice) return `the name "${twice.name}" is used twice`;
   }
-  const known = (name: string | null, before = encoders.length) => name === null || encoders.slice(0, before).some((other) => other.name === name);
+  const known = (name: string | null, before = encoders.length) =>
+    name === null || encoders.slice(0, before).some((other) => other.name === name);
   const orphan = encoders.find(({ from }, index) => !known(from, index));
-  if (orphan) return `encoder "${orphan.name}" continues "${orphan.from}", which is not listed before it`;
+  if (orphan)
+    return `encoder "${orphan.name}" continues "${orphan.from}", which is not listed before it`;
   const arm = arms.find(({ encoder }) => !known(encoder));
   return arm && `arm "${arm.name}" starts from "${arm.encoder}", which is not among the encoders`;
 }
@@ -42,13 +49,18 @@ export function resolveExperiment(input: unknown): Experiment {
   if (!isFields(document)) throw new Error('An experiment must be a JSON object.');
   if (isFields(document.experiment)) return resolveExperiment(document.experiment);
   const { preset = 'quickstart', ...changes } = document;
-  if (!isPreset(preset)) throw new Error(`There is no preset ${JSON.stringify(preset)}. Choose from ${Object.keys(PRESETS).join(', ')}.`);
+  if (!isPreset(preset))
+    throw new Error(
+      `There is no preset ${JSON.stringify(preset)}. Choose from ${Object.keys(PRESETS).join(', ')}.`,
+    );
 
   const merged = overlay(PRESETS[preset], changes);
   const result = SCHEMAS[isPretrained(merged.model) ? 'pretrained' : 'scratch'].safeParse(merged);
   if (!result.success) {
     const [{ path, message }] = result.error.issues;
-    throw new Error(`The experiment is not valid${path.length > 0 ? ` at ${path.join('.')}` : ''}: ${message}`);
+    throw new Error(
+      `The experiment is not valid${path.length > 0 ? ` at ${path.join('.')}` : ''}: ${message}`,
+    );
   }
   const fault = findFault(result.data);
   if (fault) throw new Error(`The experiment is not valid: ${fault}.`);

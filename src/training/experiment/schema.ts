@@ -9,7 +9,10 @@ import { architectureSchema } from '../../model/architecture';
 
 const name = z.string().trim().min(1).max(80);
 const count = z.int().min(1);
-const seed = z.int().min(0).max(2 ** 31);
+const seed = z
+  .int()
+  .min(0)
+  .max(2 ** 31);
 
 const training = {
   epochs: z.number().positive().max(1000).default(1),
@@ -46,7 +49,9 @@ const encoderSchema = z.strictObject({
 const phaseSchema = z.strictObject({
   name,
   /** How many of the encoder's top layers learn, beside the decoder. */
-  unfreezeTopLayers: z.union([z.literal('all'), z.int().min(0)], { error: 'expected "all" or a number of layers' }).default('all'),
+  unfreezeTopLayers: z
+    .union([z.literal('all'), z.int().min(0)], { error: 'expected "all" or a number of layers' })
+    .default('all'),
   /** The weight of InfoNCE between code and summary, trained jointly with generation. */
   contrastiveWeight: z.number().min(0).max(100).default(0),
   temperature,
@@ -64,8 +69,15 @@ const shape = architectureSchema.shape;
 
 export const scratchSchema = architectureSchema
   .omit({ positions: true, epsilon: true })
-  .extend({ vocabulary: shape.vocabulary.min(SMALLEST_VOCABULARY), splitIdentifiers: z.boolean(), pretrained: z.null().default(null) })
-  .refine(({ width, heads }) => width % heads === 0, { path: ['heads'], error: 'must divide the width' });
+  .extend({
+    vocabulary: shape.vocabulary.min(SMALLEST_VOCABULARY),
+    splitIdentifiers: z.boolean(),
+    pretrained: z.null().default(null),
+  })
+  .refine(({ width, heads }) => width % heads === 0, {
+    path: ['heads'],
+    error: 'must divide the width',
+  });
 
 const pretrainedSchema = z.strictObject({
   pretrained: z.string().min(1),

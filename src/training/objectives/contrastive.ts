@@ -15,30 +15,50 @@ export interface PairSet {
   repels(pair: number, other: number, side: 'anchor' | 'positive'): boolean;
 }
 
-type Settings = Pick<EncoderSettings, 'objective' | 'negatives' | 'margin' | 'temperature' | 'batchSize'>;
+type Settings = Pick<
+  EncoderSettings,
+  'objective' | 'negatives' | 'margin' | 'temperature' | 'batchSize'
+>;
 
 /** The pairs that are kept back from training, to choose the best checkpoint. */
-export const heldOutPairs = (total: number): number => Math.max(2, Math.min(512, Math.floor(total / 20)));
+export const heldOutPairs = (total: number): number =>
+  Math.max(2, Math.min(512, Math.floor(total / 20)));
 
-export function contrastiveObjective(encoder: Encoder, set: PairSet, settings: Settings): Objective {
+export function contrastiveObjective(
+  encoder: Encoder,
+  set: PairSet,
+  settings: Settings,
+): Objective {
   const { pairs } = set;
   const size = pairs.length - heldOutPairs(pairs.length);
   const tokensOf = (row: number) => pairs[row].anchor.length + pairs[row].positive.length;
 
   function contrastOf(rows: readonly number[], fit: Fit, seed: number): Contrast<number> {
-    const repels = (a: number, b: number, side: 'anchor' | 'positive') => a !== b && set.repels(rows[a], rows[b], side);
+    const repels = (a: number, b: number, side: 'anchor' | 'positive') =>
+      a !== b && set.repels(rows[a], rows[b], side);
     return {
       parts: groupByTokens(rows, tokensOf, fit.microBatchTokens),
-      embed: (pass, part) => [encoder.pool(pass, [...part.map((row) => pairs[row].anchor), ...part.map((row) => pairs[row].positive)])],
+      embed: (pass, part) => [
+        encoder.pool(pass, [
+          ...part.map((row) => pairs[row].anchor),
+          ...part.map((row) => pairs[row].positive),
+        ]),
+      ],
       lossOf(vectors) {
-        if (settings.objective === 'code-summary') return infoNceLoss(vectors, (a, b) => repels(a, b, 'positive'), settings.temperature);
+        if (settings.objective === 'code-summary')
+          return infoNceLoss(vectors, (a, b) => repels(a, b, 'positive'), settings.temperature);
         const random = new Random(seed, 'negatives');
         const { length } = rows;
         const preferences = new Float32Array(2 * length * length).map((_, at) => {
           const [anchor, column] = [Math.floor(at / (2 * length)), at % (2 * length)];
-          return repels(anchor, column % length, column < length ? 'anchor' : 'positive') ? random.uniform() : 0;
+          return repels(anchor, column % length, column < length ? 'anchor' : 'positive')
+            ? random.uniform()
+            : 0;
         });
-        return tripletLoss(vectors, preferences, { margin: settings.margin, semiHard: settings.negatives === 'semi-hard' });
+        return tripletLoss(vectors, preferences, {
+          margin: settings.margin,
+          semiHard: settings.negatives === 'semi-hard',
+        });
       },
     };
   }
@@ -53,7 +73,9 @@ export function contrastiveObjective(encoder: Encoder, set: PairSet, settings: S
       const losses: Float32Array[] = [];
       for (const { start, length } of spansOf(pairs.length - size, settings.batchSize)) {
         const rows = Array.from({ length }, (_, index) => size + start + index);
-        losses.push(await measureContrast(contrastOf(rows, fit, start), new Pass({ half: fit.half })));
+        losses.push(
+          await measureContrast(contrastOf(rows, fit, start), new Pass({ half: fit.half })),
+        );
         await between();
       }
       return meanOf(losses);

@@ -14,7 +14,12 @@ import { learnContrast } from './wholeBatch';
 
 const tokensOf = ({ source, target }: Example) => source.length + target.length;
 
-export async function meanLoss(model: EncoderDecoder, examples: readonly Example[], fit: Fit, between: () => Promise<void>): Promise<number> {
+export async function meanLoss(
+  model: EncoderDecoder,
+  examples: readonly Example[],
+  fit: Fit,
+  between: () => Promise<void>,
+): Promise<number> {
   const losses: Float32Array[] = [];
   for (const part of groupByTokens(examples, tokensOf, fit.microBatchTokens)) {
     losses.push(await scoped(() => download(model.losses(new Pass({ half: fit.half }), part))));
@@ -48,11 +53,18 @@ export function generationObjective(
         const embed = (pass: Pass, part: Example[]) => {
           const source = pack(part.map(({ source }) => source));
           const memory = model.encoder.encode(pass, source);
-          const vectors = [meanPool(pass, memory, source.spans), model.encoder.pool(pass, part.map(({ target }) => [START, ...target]))];
+          const vectors = [
+            meanPool(pass, memory, source.spans),
+            model.encoder.pool(
+              pass,
+              part.map(({ target }) => [START, ...target]),
+            ),
+          ];
           if (pass.tape) losses.push(download(model.losses(pass, part, scale, memory)));
           return vectors;
         };
-        const lossOf: Parameters<typeof learnContrast>[0]['lossOf'] = (vectors) => infoNceLoss(vectors, (a, b) => summaries[a] !== summaries[b], temperature);
+        const lossOf: Parameters<typeof learnContrast>[0]['lossOf'] = (vectors) =>
+          infoNceLoss(vectors, (a, b) => summaries[a] !== summaries[b], temperature);
         // The curve shows the generation loss alone; a fault of the device surfaces there too.
         learnContrast({ parts, embed, lossOf }, step, contrastiveWeight).catch(() => undefined);
       }

@@ -17,12 +17,25 @@ export interface Contrast<Pair> {
 type Visit = (matrix: Matrix, own: Int32Array, inBatch: Int32Array) => void;
 
 /** Says where the rows of one part's matrices lie among all anchors and then all positives. */
-function eachMatrix(parts: readonly unknown[][], index: number, matrices: Matrix[], visit: Visit): void {
-  const [first, pairs, size] = [parts.slice(0, index).flat().length, parts.flat().length, parts[index].length];
+function eachMatrix(
+  parts: readonly unknown[][],
+  index: number,
+  matrices: Matrix[],
+  visit: Visit,
+): void {
+  const [first, pairs, size] = [
+    parts.slice(0, index).flat().length,
+    parts.flat().length,
+    parts[index].length,
+  ];
   let done = 0;
   for (const matrix of matrices) {
     const own = rowNumbers(matrix.rows);
-    visit(matrix, own, own.map((row) => first + done + row + (done + row < size ? 0 : pairs - size)));
+    visit(
+      matrix,
+      own,
+      own.map((row) => first + done + row + (done + row < size ? 0 : pairs - size)),
+    );
     done += matrix.rows;
   }
 }
@@ -40,22 +53,38 @@ function gather<Pair>({ parts }: Contrast<Pair>, embedPart: (index: number) => M
 }
 
 export function measureContrast<Pair>(contrast: Contrast<Pair>, pass: Pass): Promise<Float32Array> {
-  return scoped(() => download(contrast.lossOf(gather(contrast, (index) => contrast.embed(pass, contrast.parts[index]))).losses));
+  return scoped(() =>
+    download(
+      contrast.lossOf(gather(contrast, (index) => contrast.embed(pass, contrast.parts[index])))
+        .losses,
+    ),
+  );
 }
 
-export function learnContrast<Pair>(contrast: Contrast<Pair>, step: Step, weight = 1): Promise<Float32Array> {
+export function learnContrast<Pair>(
+  contrast: Contrast<Pair>,
+  step: Step,
+  weight = 1,
+): Promise<Float32Array> {
   const { parts, embed, lossOf } = contrast;
   const tape = new Tape();
-  const embedPart = (index: number, learning: boolean) => embed(passOf(step, index, learning ? tape : undefined), parts[index]);
+  const embedPart = (index: number, learning: boolean) =>
+    embed(passOf(step, index, learning ? tape : undefined), parts[index]);
   return scoped(() => {
     const only = parts.length === 1 ? embedPart(0, true) : undefined;
-    const { losses, gradient } = lossOf(gather(contrast, (index) => only ?? embedPart(index, false)));
+    const { losses, gradient } = lossOf(
+      gather(contrast, (index) => only ?? embedPart(index, false)),
+    );
     parts.forEach((_, index) => {
       scoped(() => {
         eachMatrix(parts, index, only ?? embedPart(index, true), (matrix, to, from) => {
           const { out } = tape.destination(matrix);
           fill(out, 0);
-          addRows(gradient, out, { from, to, weights: new Float32Array(to.length).fill(weight * step.lossScale) });
+          addRows(gradient, out, {
+            from,
+            to,
+            weights: new Float32Array(to.length).fill(weight * step.lossScale),
+          });
         });
         tape.backward();
       });

@@ -11,26 +11,48 @@ export interface ArmTrial extends Losses {
 }
 
 /** Combines like objects field by field. */
-function combine<Figures extends object>(all: readonly Figures[], figure: (values: number[]) => number): Figures {
+function combine<Figures extends object>(
+  all: readonly Figures[],
+  figure: (values: number[]) => number,
+): Figures {
   const tables = all as readonly Record<string, number | null>[];
   return Object.fromEntries(
-    Object.entries(tables[0]).map(([key, first]) => [key, first === null ? null : figure(tables.map((table) => table[key] ?? NaN))]),
+    Object.entries(tables[0]).map(([key, first]) => [
+      key,
+      first === null ? null : figure(tables.map((table) => table[key] ?? NaN)),
+    ]),
   ) as Figures;
 }
 
 function deviation(values: number[]): number {
   const centre = mean(values);
-  return Math.sqrt(values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / (values.length - 1));
+  return Math.sqrt(
+    values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / (values.length - 1),
+  );
 }
 
-const retrievalDraws = (spaces: readonly Space[]): Draws => ({ retrievalMrr: drawMeans(spaces.map(({ ranks }) => ranks)) });
+const retrievalDraws = (spaces: readonly Space[]): Draws => ({
+  retrievalMrr: drawMeans(spaces.map(({ ranks }) => ranks)),
+});
 
-export function reportEncoder(spaces: readonly Space[]): Pick<Report['encoders'][number], 'space' | 'intervals'> {
-  return { space: combine(spaces.map(({ metrics }) => metrics), mean), intervals: intervals(retrievalDraws(spaces)) };
+export function reportEncoder(
+  spaces: readonly Space[],
+): Pick<Report['encoders'][number], 'space' | 'intervals'> {
+  return {
+    space: combine(
+      spaces.map(({ metrics }) => metrics),
+      mean,
+    ),
+    intervals: intervals(retrievalDraws(spaces)),
+  };
 }
 
 function reportArm(name: string, trials: readonly ArmTrial[], draws: Draws): ArmReport {
-  const losses = trials.map(({ initialLoss, finalLoss, shuffledLoss }) => ({ initialLoss, finalLoss, shuffledLoss }));
+  const losses = trials.map(({ initialLoss, finalLoss, shuffledLoss }) => ({
+    initialLoss,
+    finalLoss,
+    shuffledLoss,
+  }));
   const metrics = trials.map(({ rows }) => summarize(rows));
   return {
     name,
@@ -38,7 +60,10 @@ function reportArm(name: string, trials: readonly ArmTrial[], draws: Draws): Arm
     metrics: combine(metrics, mean),
     ...(trials.length > 1 && { spread: combine(metrics, deviation) }),
     intervals: intervals(draws),
-    space: combine(trials.map(({ space }) => space.metrics), mean),
+    space: combine(
+      trials.map(({ space }) => space.metrics),
+      mean,
+    ),
     seeds: trials.map(({ seed }, index) => ({ seed, ...losses[index], metrics: metrics[index] })),
   };
 }
@@ -50,14 +75,25 @@ export function compareSystems(
 ): Pick<Report, 'arms' | 'baselines' | 'differences'> {
   const armDraws = arms.map(({ name, trials }) => ({
     name,
-    draws: { ...drawFigures(trials.map(({ rows }) => rows)), ...retrievalDraws(trials.map(({ space }) => space)) },
+    draws: {
+      ...drawFigures(trials.map(({ rows }) => rows)),
+      ...retrievalDraws(trials.map(({ space }) => space)),
+    },
   }));
   const baselineDraws = baselines.map(({ name, rows }) => ({ name, draws: drawFigures([rows]) }));
   return {
     arms: arms.map(({ name, trials }, index) => reportArm(name, trials, armDraws[index].draws)),
-    baselines: baselines.map(({ name, rows }, index): SystemReport => ({ name, metrics: summarize(rows), intervals: intervals(baselineDraws[index].draws) })),
+    baselines: baselines.map(({ name, rows }, index): SystemReport => ({
+      name,
+      metrics: summarize(rows),
+      intervals: intervals(baselineDraws[index].draws),
+    })),
     differences: armDraws.flatMap(({ name, draws }, index) =>
-      [...armDraws.slice(0, index), baselineDraws[0]].map((other) => ({ name, versus: other.name, intervals: intervals(draws, other.draws) })),
+      [...armDraws.slice(0, index), baselineDraws[0]].map((other) => ({
+        name,
+        versus: other.name,
+        intervals: intervals(draws, other.draws),
+      })),
     ),
   };
 }

@@ -34,7 +34,13 @@ export interface TestRow {
   name: string;
   code: string;
   reference: string;
-  outputs: { system: string; seed?: number; prediction: string; rougeL: number; smoothedBleu: number }[];
+  outputs: {
+    system: string;
+    seed?: number;
+    prediction: string;
+    rougeL: number;
+    smoothedBleu: number;
+  }[];
 }
 
 export interface Report {

@@ -16,28 +16,47 @@ import { train } from './train';
 const SAMPLES = 3;
 
 /** Every arm sees the same batches in the same order at the same `place` in its schedule. */
-export function trainPhase(setting: Setting, arm: Arm, phase: Phase, place: number, from: Finished | undefined, seed: number): Promise<Finished> {
+export function trainPhase(
+  setting: Setting,
+  arm: Arm,
+  phase: Phase,
+  place: number,
+  from: Finished | undefined,
+  seed: number,
+): Promise<Finished> {
   const identity = [setting.identity, from?.id, seed, place, { ...phase, name: null }];
-  return setting.pipeline.stage(stageKey(seed, 'arm', arm.name, phase.name), identity, async (stage) => {
-    const model = new EncoderDecoder(setting.architecture);
-    model.unfreezeTopLayers(phase.unfreezeTopLayers);
-    const fresh = setting.corpus.validation.slice(0, SAMPLES).map(({ code, summary }) => ({ code, reference: summary, outputs: [] }));
-    const samples = (stage.view.samples = (stage.saved?.files.latest && stage.view.samples) ?? fresh);
-    const sources = setting.examples.validation.slice(0, SAMPLES).map(({ source }) => source);
-    await train(stage, {
-      parameters: model.parameters,
-      objective: generationObjective(model, setting.examples, phase),
-      settings: phase,
-      fit: setting.fit,
-      seed: deriveSeed(seed, place),
-      initialize: () => setting.load(model.parameters, from, seed),
-      async afterValidation(step) {
-        const texts = await writeSummaries(model, setting.base.tokenizer, sources, setting.experiment.decoding);
-        texts.forEach((text, index) => samples[index].outputs.push({ step, text }));
-      },
-      companions: setting.storeDescription,
-    });
-  });
+  return setting.pipeline.stage<undefined>(
+    stageKey(seed, 'arm', arm.name, phase.name),
+    identity,
+    async (stage) => {
+      const model = new EncoderDecoder(setting.architecture);
+      model.unfreezeTopLayers(phase.unfreezeTopLayers);
+      const fresh = setting.corpus.validation
+        .slice(0, SAMPLES)
+        .map(({ code, summary }) => ({ code, reference: summary, outputs: [] }));
+      const samples = (stage.view.samples =
+        (stage.saved?.files.latest && stage.view.samples) ?? fresh);
+      const sources = setting.examples.validation.slice(0, SAMPLES).map(({ source }) => source);
+      await train(stage, {
+        parameters: model.parameters,
+        objective: generationObjective(model, setting.examples, phase),
+        settings: phase,
+        fit: setting.fit,
+        seed: deriveSeed(seed, place),
+        initialize: () => setting.load(model.parameters, from, seed),
+        async afterValidation(step) {
+          const texts = await writeSummaries(
+            model,
+            setting.base.tokenizer,
+            sources,
+            setting.experiment.decoding,
+          );
+          texts.forEach((text, index) => samples[index].outputs.push({ step, text }));
+        },
+        companions: setting.storeDescription,
+      });
+    },
+  );
 }
 
 interface Measures {
@@ -52,27 +71,58 @@ export interface ArmOutcome extends Measures {
   predictions: string[];
 }
 
-export async function decodeArm(setting: Setting, arm: Arm, from: Finished | undefined, seed: number): Promise<ArmOutcome> {
+export async function decodeArm(
+  setting: Setting,
+  arm: Arm,
+  from: Finished | undefined,
+  seed: number,
+): Promise<ArmOutcome> {
   const { experiment, examples, base, fit } = setting;
   const identity = [setting.identity, from?.id, seed, experiment.decoding];
-  const done = await setting.pipeline.stage<Measures>(stageKey(seed, 'decode', arm.name), identity, async (stage) => {
-    const model = new EncoderDecoder(setting.architecture);
-    try {
-      await setting.load(model.parameters, from, seed);
-      const batches = searchBatches(examples.test.map(({ source }) => source), experiment.decoding);
-      const predictions = await stage.mapBatches(batches, (sources) => writeSummaries(model, base.tokenizer, sources, experiment.decoding));
-      const { validation } = examples;
-      const shuffled = validation.map(({ target }, row) => ({ target, source: validation[(row + 1) % validation.length].source }));
-      const measures = {
-        finalLoss: await meanLoss(model, validation, fit, stage.tick),
-        shuffledLoss: await meanLoss(model, shuffled, fit, stage.tick),
-        space: await probeEncoder(model.encoder, base.tokenizer, experiment.data, setting.corpus.test, stage.tick),
-      };
-      await stage.commit(async () => ({ results: await storeLines(predictions) }), measures, true);
-    } finally {
-      model.parameters.free();
-      device().trim();
-    }
-  });
-  return { ...(done.state as Measures), id: done.id, predictions: await readLines<string>(done, 'results') };
+  const done = await setting.pipeline.stage<Measures>(
+    stageKey(seed, 'decode', arm.name),
+    identity,
+    async (stage) => {
+      const model = new EncoderDecoder(setting.architecture);
+      try {
+        await setting.load(model.parameters, from, seed);
+        const batches = searchBatches(
+          examples.test.map(({ source }) => source),
+          experiment.decoding,
+        );
+        const predictions = await stage.mapBatches(batches, (sources) =>
+          writeSummaries(model, base.tokenizer, sources, experiment.decoding),
+        );
+        const { validation } = examples;
+        const shuffled = validation.map(({ target }, row) => ({
+          target,
+          source: validation[(row + 1) % validation.length].source,
+        }));
+        const measures = {
+          finalLoss: await meanLoss(model, validation, fit, stage.tick),
+          shuffledLoss: await meanLoss(model, shuffled, fit, stage.tick),
+          space: await probeEncoder(
+            model.encoder,
+            base.tokenizer,
+            experiment.data,
+            setting.corpus.test,
+            stage.tick,
+          ),
+        };
+        await stage.commit(
+          async () => ({ results: await storeLines(predictions) }),
+          measures,
+          true,
+        );
+      } finally {
+        model.parameters.free();
+        device().trim();
+      }
+    },
+  );
+  return {
+    ...(done.state as Measures),
+    id: done.id,
+    predictions: await readLines<string>(done, 'results'),
+  };
 }

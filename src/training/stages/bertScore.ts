@@ -15,22 +15,41 @@ import type { Setting } from './setting';
 const BATCH_CHARACTERS = 8000;
 
 /** Takes each system's predictions, and returns each system's scores. */
-export async function scoreByBert(setting: Setting, scorer: NonNullable<Experiment['bertScore']>, systems: readonly string[][]): Promise<number[][]> {
-  const rows = setting.corpus.test.map(({ summary }, row) => ({ reference: summary, predictions: systems.map((texts) => texts[row]) }));
-  const done = await setting.pipeline.stage('bertScore', [scorer, rows, device().info.backend], async (stage) => {
-    const { architecture, tokenizer, weights } = await openModel(await findModel(scorer.model, setting.hub, showDownload(stage)));
-    const encoder = new Encoder({ ...architecture, encoderLayers: scorer.layer });
-    try {
-      await loadWeights(encoder.parameters, [weights]);
-      await stage.tick({ note: `${scorer.model}, layer ${scorer.layer}` });
-      const batches = groupByTokens(rows, (row) => row.reference.length + row.predictions.join().length, BATCH_CHARACTERS);
-      const scores = await stage.mapBatches(batches, (batch) => bertScores(encoder, tokenizer, batch));
-      await stage.commit(async () => ({ results: await storeLines(scores) }), undefined, true);
-    } finally {
-      encoder.parameters.free();
-      device().trim();
-    }
-  });
+export async function scoreByBert(
+  setting: Setting,
+  scorer: NonNullable<Experiment['bertScore']>,
+  systems: readonly string[][],
+): Promise<number[][]> {
+  const rows = setting.corpus.test.map(({ summary }, row) => ({
+    reference: summary,
+    predictions: systems.map((texts) => texts[row]),
+  }));
+  const done = await setting.pipeline.stage(
+    'bertScore',
+    [scorer, rows, device().info.backend],
+    async (stage) => {
+      const { architecture, tokenizer, weights } = await openModel(
+        await findModel(scorer.model, setting.hub, showDownload(stage)),
+      );
+      const encoder = new Encoder({ ...architecture, encoderLayers: scorer.layer });
+      try {
+        await loadWeights(encoder.parameters, [weights]);
+        await stage.tick({ note: `${scorer.model}, layer ${scorer.layer}` });
+        const batches = groupByTokens(
+          rows,
+          (row) => row.reference.length + row.predictions.join().length,
+          BATCH_CHARACTERS,
+        );
+        const scores = await stage.mapBatches(batches, (batch) =>
+          bertScores(encoder, tokenizer, batch),
+        );
+        await stage.commit(async () => ({ results: await storeLines(scores) }), undefined, true);
+      } finally {
+        encoder.parameters.free();
+        device().trim();
+      }
+    },
+  );
   const scores = await readLines<number[]>(done, 'results');
   return systems.map((_, system) => scores.map((ofRow) => ofRow[system]));
 }

@@ -21,13 +21,22 @@ function hubSourceOf(source: Source): HubSource | undefined {
 /** What a source's rows depend on. */
 export async function sourceIdentity(source: Source): Promise<unknown> {
   if (source === 'starter') return sha256(await readAsset('generated/starter-corpus.zip'));
-  return hubSourceOf(source) ?? (typeof source === 'object' && 'dataset' in source ? source.dataset : source);
+  return (
+    hubSourceOf(source) ??
+    (typeof source === 'object' && 'dataset' in source ? source.dataset : source)
+  );
 }
 
 export async function localRows(source: Source): Promise<Row[]> {
   if (source === 'starter') return starterRows();
-  const dataset = typeof source === 'object' && 'dataset' in source ? await datasets.get(source.dataset) : undefined;
-  if (!dataset) throw new Error(`The data set ${sourceName(source)} is not in this browser. Import it under Data, and choose it there.`);
+  const dataset =
+    typeof source === 'object' && 'dataset' in source
+      ? await datasets.get(source.dataset)
+      : undefined;
+  if (!dataset)
+    throw new Error(
+      `The data set ${sourceName(source)} is not in this browser. Import it under Data, and choose it there.`,
+    );
   return datasetRows(dataset);
 }
 
@@ -39,11 +48,17 @@ export interface Draw<Kept> {
 }
 
 /** A seeded sample of the rows of a source that `keep` accepts. */
-export async function drawRows<Kept>(source: Source, hub: Hub, stage: Pick<Stage, 'tick'>, draw: Draw<Kept>): Promise<Kept[]> {
+export async function drawRows<Kept>(
+  source: Source,
+  hub: Hub,
+  stage: Pick<Stage, 'tick'>,
+  draw: Draw<Kept>,
+): Promise<Kept[]> {
   const remote = hubSourceOf(source);
   if (remote) {
     const { sampleHub } = await import('../../data/hub/sample');
-    const afterBlock = (taken: number) => stage.tick({ note: `${taken} of ${draw.count} rows read from ${remote.hub}` });
+    const afterBlock = (taken: number) =>
+      stage.tick({ note: `${taken} of ${draw.count} rows read from ${remote.hub}` });
     return sampleHub(hub, remote, remote[draw.split ?? 'train'] ?? [], { ...draw, afterBlock });
   }
   const taken: Kept[] = [];
@@ -54,9 +69,18 @@ export async function drawRows<Kept>(source: Source, hub: Hub, stage: Pick<Stage
   return taken;
 }
 
-async function loadPairs({ data }: Experiment, hub: Hub, stage: Pick<Stage, 'tick'>, dropped: Dropped): Promise<Pair[]> {
+async function loadPairs(
+  { data }: Experiment,
+  hub: Hub,
+  stage: Pick<Stage, 'tick'>,
+  dropped: Dropped,
+): Promise<Pair[]> {
   const keep = (item: Item) => {
-    const pair = isProblem(item) ? item.reason : item.kind === 'function' ? pairOf(item, data.target) : undefined;
+    const pair = isProblem(item)
+      ? item.reason
+      : item.kind === 'function'
+        ? pairOf(item, data.target)
+        : undefined;
     if (typeof pair !== 'string') return pair;
     countDrop(dropped, pair);
     return undefined;
@@ -71,22 +95,63 @@ async function loadPairs({ data }: Experiment, hub: Hub, stage: Pick<Stage, 'tic
   }
   const pairs: Pair[] = [];
   for (const split of SPLIT_NAMES) {
-    for (const pair of await drawRows(data.source, hub, stage, { count: spare(data[split]), seed: data.seed, keep, split })) pairs.push({ ...pair, split });
+    for (const pair of await drawRows(data.source, hub, stage, {
+      count: spare(data[split]),
+      seed: data.seed,
+      keep,
+      split,
+    }))
+      pairs.push({ ...pair, split });
   }
   return pairs;
 }
 
-export async function prepareData(pipeline: Pipeline, hub: Hub): Promise<Corpus & { hash: string }> {
+export async function prepareData(
+  pipeline: Pipeline,
+  hub: Hub,
+): Promise<Corpus & { hash: string }> {
   const { experiment } = pipeline.run;
   const { source, train, validation, test, target, removeDuplicates, seed } = experiment.data;
-  const identity = [await sourceIdentity(source), train, validation, test, target, removeDuplicates, seed];
-  const done = await pipeline.stage<Pick<Corpus, 'unit' | 'dropped'>>('data', identity, async (stage) => {
-    const dropped: Dropped = {};
-    const corpus = buildCorpus(await loadPairs(experiment, hub, stage, dropped), experiment.data, dropped);
-    await stage.tick({ note: SPLIT_NAMES.map((name) => `${corpus[name].length} ${name}`).join(', ') });
-    const write = async () => ({ train: await storeLines(corpus.train), validation: await storeLines(corpus.validation), test: await storeLines(corpus.test) });
-    await stage.commit(write, { unit: corpus.unit, dropped }, true);
-  });
-  const [trainPairs, validationPairs, testPairs] = await Promise.all(SPLIT_NAMES.map((name) => readLines<Pair>(done, name)));
-  return { unit: 'source', dropped: {}, ...done.state, train: trainPairs, validation: validationPairs, test: testPairs, hash: await identify(done.files) };
+  const identity = [
+    await sourceIdentity(source),
+    train,
+    validation,
+    test,
+    target,
+    removeDuplicates,
+    seed,
+  ];
+  const done = await pipeline.stage<Pick<Corpus, 'unit' | 'dropped'>>(
+    'data',
+    identity,
+    async (stage) => {
+      const dropped: Dropped = {};
+      const corpus = buildCorpus(
+        await loadPairs(experiment, hub, stage, dropped),
+        experiment.data,
+        dropped,
+      );
+      await stage.tick({
+        note: SPLIT_NAMES.map((name) => `${corpus[name].length} ${name}`).join(', '),
+      });
+      const write = async () => ({
+        train: await storeLines(corpus.train),
+        validation: await storeLines(corpus.validation),
+        test: await storeLines(corpus.test),
+      });
+      await stage.commit(write, { unit: corpus.unit, dropped }, true);
+    },
+  );
+  const [trainPairs, validationPairs, testPairs] = await Promise.all(
+    SPLIT_NAMES.map((name) => readLines<Pair>(done, name)),
+  );
+  return {
+    unit: 'source',
+    dropped: {},
+    ...done.state,
+    train: trainPairs,
+    validation: validationPairs,
+    test: testPairs,
+    hash: await identify(done.files),
+  };
 }

@@ -18,7 +18,8 @@ interface Found extends PairSet {
 /** Functions drawn for each triplet wanted, as only some have a positive. */
 const POOL_PER_TRIPLET = 2;
 const LEAST_POOL = 5000;
-const percent = (part: number, whole: number) => `${Math.round((100 * part) / Math.max(1, whole))}%`;
+const percent = (part: number, whole: number) =>
+  `${Math.round((100 * part) / Math.max(1, whole))}%`;
 
 class PairFinder {
   private readonly leaks: ReturnType<typeof leakDetector>;
@@ -42,16 +43,24 @@ class PairFinder {
       if (positive !== undefined) rows.push({ anchor: tried, positive });
       if (tried % 200 === 0) await this.stage.tick({ note: `${rows.length} positives found` });
     }
-    const across = rows.filter(({ anchor, positive }) => pool[anchor].project !== pool[positive].project).length;
+    const across = rows.filter(
+      ({ anchor, positive }) => pool[anchor].project !== pool[positive].project,
+    ).length;
     return {
-      pairs: rows.map(({ anchor, positive }) => this.encoded(pool[anchor].code, pool[positive].code)),
-      repels: (a, b, side) => rows[b][side] !== rows[a].positive && closeness.index.similarity(rows[a].anchor, rows[b][side]) < closeness.threshold,
+      pairs: rows.map(({ anchor, positive }) =>
+        this.encoded(pool[anchor].code, pool[positive].code),
+      ),
+      repels: (a, b, side) =>
+        rows[b][side] !== rows[a].positive &&
+        closeness.index.similarity(rows[a].anchor, rows[b][side]) < closeness.threshold,
       note: `${percent(rows.length, tried)} of functions have a positive, ${percent(across, rows.length)} of those in another project`,
     };
   }
 
   async 'state-changes'(): Promise<Found> {
-    const rows = await this.draw(this.settings.pairs, (item) => (item.kind === 'state' && !this.leaks(item) ? item : undefined));
+    const rows = await this.draw(this.settings.pairs, (item) =>
+      item.kind === 'state' && !this.leaks(item) ? item : undefined,
+    );
     return {
       pairs: rows.map(({ start, code, end }) => this.encoded(`${start}\n${code}`, end)),
       repels: (a, b, side) => side === 'positive' && rows[a].end !== rows[b].end,
@@ -60,7 +69,9 @@ class PairFinder {
   }
 
   async revisions(): Promise<Found> {
-    const rows = await this.draw(this.settings.pairs, (item) => (item.kind === 'revision' && !this.leaks(item, item.before, item.after) ? item : undefined));
+    const rows = await this.draw(this.settings.pairs, (item) =>
+      item.kind === 'revision' && !this.leaks(item, item.before, item.after) ? item : undefined,
+    );
     return {
       pairs: rows.map(({ before, after }) => this.encoded(before, after)),
       repels: (a, b) => rows[a].name !== rows[b].name || rows[a].path !== rows[b].path,
@@ -83,36 +94,56 @@ class PairFinder {
   }
 
   private encoded(anchor: string, positive: string): PairSet['pairs'][number] {
-    const encode = (code: string) => this.setting.base.tokenizer.encodeSource(code, this.setting.experiment.data.sourceTokens);
+    const encode = (code: string) =>
+      this.setting.base.tokenizer.encodeSource(code, this.setting.experiment.data.sourceTokens);
     return { anchor: encode(anchor), positive: encode(positive) };
   }
 
   private draw<Kept>(count: number, keep: (item: Item) => Kept | undefined): Promise<Kept[]> {
     const { data } = this.setting.experiment;
-    return drawRows(this.settings.source ?? data.source, this.setting.hub, this.stage, { count, seed: data.seed, keep });
+    return drawRows(this.settings.source ?? data.source, this.setting.hub, this.stage, {
+      count,
+      seed: data.seed,
+      keep,
+    });
   }
 
   private async functions(count: number): Promise<Pair[]> {
     if (this.settings.source === null) return this.setting.corpus.train.slice(0, count);
     return this.draw(count, (item) => {
       const pair = item.kind === 'function' && pairOf(item, 'first-paragraph');
-      return typeof pair === 'object' && (pair.split ?? 'train') === 'train' && !this.leaks(pair, pair.code) ? pair : undefined;
+      return typeof pair === 'object' &&
+        (pair.split ?? 'train') === 'train' &&
+        !this.leaks(pair, pair.code)
+        ? pair
+        : undefined;
     });
   }
 
   private async closeness(pool: readonly Pair[]) {
     if (this.settings.positives === 'tf-idf') return byTfIdf(pool);
     const { bySentenceModel } = await import('../../data/sentenceModel');
-    const show = (done: number) => this.stage.tick({ note: `${done} of ${pool.length} summaries embedded` });
-    return bySentenceModel(pool.map(({ summary }) => summary), this.setting.hub.url, show);
+    const show = (done: number) =>
+      this.stage.tick({ note: `${done} of ${pool.length} summaries embedded` });
+    return bySentenceModel(
+      pool.map(({ summary }) => summary),
+      this.setting.hub.url,
+      show,
+    );
   }
 }
 
-export async function findPairs(setting: Setting, settings: EncoderSettings, stage: Stage): Promise<PairSet> {
+export async function findPairs(
+  setting: Setting,
+  settings: EncoderSettings,
+  stage: Stage,
+): Promise<PairSet> {
   const { note, ...set } = await new PairFinder(setting, settings, stage)[settings.objective]();
   if (set.pairs.length < 4) {
     const source = sourceName(settings.source ?? setting.experiment.data.source);
-    throw new Error(`The encoder "${settings.name}" found ${set.pairs.length} ${settings.objective} pairs in ${source}, and needs at least 4. Give it another source, or remove it.`);
+    throw new Error(
+      `The encoder "${settings.name}" found ${set.pairs.length} ${settings.objective} pairs in ${source}, and needs at least 4. Give it another source, or remove it.`,
+    );
   }
   await stage.tick({ note: `${set.pairs.length} pairs: ${note}` });
   return set;

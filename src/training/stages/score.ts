@@ -30,22 +30,39 @@ const EXAMPLES = 4;
 
 function listSystems({ experiment, corpus }: Setting, trials: readonly Trial[]): System[] {
   return [
-    ...trials.flatMap(({ seed, arms }) => arms.map(({ predictions }, index) => ({ name: experiment.arms[index].name, seed, predictions }))),
+    ...trials.flatMap(({ seed, arms }) =>
+      arms.map(({ predictions }, index) => ({
+        name: experiment.arms[index].name,
+        seed,
+        predictions,
+      })),
+    ),
     { name: 'function-name', predictions: corpus.test.map(nameBaseline) },
     { name: 'nearest-neighbour', predictions: nearestBaseline(corpus.train, corpus.test) },
   ];
 }
 
-function writeReport(setting: Setting, trials: readonly Trial[], systems: readonly (System & { rows: ScoredRow[] })[], rows: TestRow[]): Report {
+function writeReport(
+  setting: Setting,
+  trials: readonly Trial[],
+  systems: readonly (System & { rows: ScoredRow[] })[],
+  rows: TestRow[],
+): Report {
   const { experiment, corpus, base, fit } = setting;
   const { run } = setting.pipeline;
   const arms = experiment.arms.map(({ name }, index) => ({
     name,
-    trials: trials.map(({ seed, arms }, trial) => ({ ...arms[index], seed, rows: systems[trial * arms.length + index].rows })),
+    trials: trials.map(({ seed, arms }, trial) => ({
+      ...arms[index],
+      seed,
+      rows: systems[trial * arms.length + index].rows,
+    })),
   }));
   const encoders = trials[0].spaces.map((_, index) => {
     const name = index === 0 ? 'starting encoder' : experiment.encoders[index - 1].name;
-    const note = run.stages.find(({ key }) => key === stageKey(experiment.seed, 'encoder', name))?.note;
+    const note = run.stages.find(
+      ({ key }) => key === stageKey(experiment.seed, 'encoder', name),
+    )?.note;
     return { name, note, ...reportEncoder(trials.map(({ spaces }) => spaces[index])) };
   });
   const seen = new Set(base.fingerprints);
@@ -61,33 +78,67 @@ function writeReport(setting: Setting, trials: readonly Trial[], systems: readon
     seeds: trials.map(({ seed }) => seed),
     hashes: { data: corpus.hash, ...base.hashes },
     parameters: new EncoderDecoder(setting.architecture).parameters.count,
-    data: { train: corpus.train.length, validation: corpus.validation.length, test: corpus.test.length, unit: corpus.unit, dropped: corpus.dropped, overlap },
-    ...compareSystems(arms, systems.filter(({ seed }) => seed === undefined)),
+    data: {
+      train: corpus.train.length,
+      validation: corpus.validation.length,
+      test: corpus.test.length,
+      unit: corpus.unit,
+      dropped: corpus.dropped,
+      overlap,
+    },
+    ...compareSystems(
+      arms,
+      systems.filter(({ seed }) => seed === undefined),
+    ),
     encoders,
     // Chosen by length alone, so that the table fits a page and flatters no arm.
-    examples: rows.toSorted((a, b) => Number(a.code.length > 400) - Number(b.code.length > 400)).slice(0, EXAMPLES),
+    examples: rows
+      .toSorted((a, b) => Number(a.code.length > 400) - Number(b.code.length > 400))
+      .slice(0, EXAMPLES),
     departures: departuresFromThesis(experiment),
   };
 }
 
-export async function scoreTrials(setting: Setting, trials: readonly Trial[]): Promise<{ report: Report; rows: TestRow[] }> {
+export async function scoreTrials(
+  setting: Setting,
+  trials: readonly Trial[],
+): Promise<{ report: Report; rows: TestRow[] }> {
   const { experiment, corpus, base } = setting;
   const systems = listSystems(setting, trials);
-  const bert = experiment.bertScore && (await scoreByBert(setting, experiment.bertScore, systems.map(({ predictions }) => predictions)));
+  const bert =
+    experiment.bertScore &&
+    (await scoreByBert(
+      setting,
+      experiment.bertScore,
+      systems.map(({ predictions }) => predictions),
+    ));
   return setting.pipeline.step('report', async (stage) => {
     const references = corpus.test.map(({ summary }) => summary);
     const scored: (System & { rows: ScoredRow[] })[] = [];
     for (const [index, system] of systems.entries()) {
       await stage.tick({ done: index, total: systems.length + 1 });
-      const rows = await scoreRows(system.predictions, references, (text) => base.tokenizer.countTarget(text));
-      scored.push({ ...system, rows: rows.map((row, at) => ({ ...row, bertScore: bert?.[index][at] })) });
+      const rows = await scoreRows(system.predictions, references, (text) =>
+        base.tokenizer.countTarget(text),
+      );
+      scored.push({
+        ...system,
+        rows: rows.map((row, at) => ({ ...row, bertScore: bert?.[index][at] })),
+      });
     }
     const rows = corpus.test.map(({ path, name, code, summary }, at) => ({
       path,
       name,
       code,
       reference: summary,
-      outputs: scored.map(({ name: system, seed, rows: { [at]: { prediction, rougeL, smoothedBleu } } }) => ({ system, seed, prediction, rougeL, smoothedBleu })),
+      outputs: scored.map(
+        ({
+          name: system,
+          seed,
+          rows: {
+            [at]: { prediction, rougeL, smoothedBleu },
+          },
+        }) => ({ system, seed, prediction, rougeL, smoothedBleu }),
+      ),
     }));
     return { report: writeReport(setting, trials, scored, rows), rows };
   });

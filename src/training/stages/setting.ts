@@ -36,15 +36,32 @@ export class Setting {
     const { sourceTokens, targetTokens } = experiment.data;
     const { tokenizer } = base;
     const encode = (pairs: Pair[]) =>
-      pairs.map(({ code, summary }) => ({ source: tokenizer.encodeSource(code, sourceTokens), target: tokenizer.encodeTarget(summary, targetTokens) }));
+      pairs.map(({ code, summary }) => ({
+        source: tokenizer.encodeSource(code, sourceTokens),
+        target: tokenizer.encodeTarget(summary, targetTokens),
+      }));
     this.experiment = experiment;
-    this.examples = { train: encode(corpus.train), validation: encode(corpus.validation), test: encode(corpus.test) };
-    this.identity = [corpus.hash, base.hashes, architecture, sourceTokens, targetTokens, device.backend, fit.half];
+    this.examples = {
+      train: encode(corpus.train),
+      validation: encode(corpus.validation),
+      test: encode(corpus.test),
+    };
+    this.identity = [
+      corpus.hash,
+      base.hashes,
+      architecture,
+      sourceTokens,
+      targetTokens,
+      device.backend,
+      fit.half,
+    ];
   }
 
   /** From an earlier stage where it has the parameter, else from the base, else at random. */
   async load(parameters: Parameters, from: Finished | undefined, seed: number): Promise<void> {
-    const earlier = from ? [weightsOf(await readSafetensors(fileOf(from, 'model.safetensors')))] : [];
+    const earlier = from
+      ? [weightsOf(await readSafetensors(fileOf(from, 'model.safetensors')))]
+      : [];
     await loadWeights(parameters, [...earlier, ...this.base.weights], seed);
   }
 
@@ -52,10 +69,20 @@ export class Setting {
   readonly storeDescription = async (): Promise<StoredRecord['files']> => {
     const { tokenizer, fingerprints } = this.base;
     const { sourceTokens, targetTokens, target } = this.experiment.data;
-    const seen = Float64Array.from(new Set([...fingerprints, ...this.corpus.train.map(({ code }) => fingerprint(code))])).sort();
-    const reading = { splitIdentifiers: tokenizer.file.splitIdentifiers, sourceTokens, targetTokens, target };
+    const seen = Float64Array.from(
+      new Set([...fingerprints, ...this.corpus.train.map(({ code }) => fingerprint(code))]),
+    ).sort();
+    const reading = {
+      splitIdentifiers: tokenizer.file.splitIdentifiers,
+      sourceTokens,
+      targetTokens,
+      target,
+    };
     const files: StoredRecord['files'] = {};
-    for (const [name, bytes] of Object.entries(describeModel(this.architecture, reading, tokenizer.file, seen))) files[name] = await storeFile([bytes]);
+    for (const [name, bytes] of Object.entries(
+      describeModel(this.architecture, reading, tokenizer.file, seen),
+    ))
+      files[name] = await storeFile([bytes]);
     return files;
   };
 }

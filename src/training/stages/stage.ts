@@ -4,7 +4,14 @@ import { device } from '../../engine/device';
 import type { StoredRecord } from '../../storage/database';
 import { collectGarbage, identify, readLines, saving, storeLines } from '../../storage/files';
 import type { Control } from '../control';
-import { runs, stages, type Run, type StageDisplay, type StageRecord, type StageView } from '../run';
+import {
+  runs,
+  stages,
+  type Run,
+  type StageDisplay,
+  type StageRecord,
+  type StageView,
+} from '../run';
 
 /** Raise this when a change alters what a stage computes, so that old results are not reused. */
 const NUMERICS = 1;
@@ -54,7 +61,10 @@ export class Stage<State = undefined> {
   }
 
   /** Shows progress, and heeds a pause or a stop, before which it calls `save`. */
-  readonly tick = async (progress?: Partial<StageDisplay>, save?: () => Promise<void>): Promise<void> => {
+  readonly tick = async (
+    progress?: Partial<StageDisplay>,
+    save?: () => Promise<void>,
+  ): Promise<void> => {
     const { view, clock } = this;
     Object.assign(view, progress, { seconds: this.began.seconds + clock - this.began.clock });
     if (progress?.done !== undefined) this.first ??= { clock, done: view.done };
@@ -72,12 +82,20 @@ export class Stage<State = undefined> {
     await saving(async () => {
       const files = await write();
       const { done, total, seconds, note, tokensPerSecond, history, samples } = this.view;
-      await this.rewrite(structuredClone({ files, finished, state, display: { done, total, seconds, note, tokensPerSecond, history, samples } }));
+      await this.rewrite(
+        structuredClone({
+          files,
+          finished,
+          state,
+          display: { done, total, seconds, note, tokensPerSecond, history, samples },
+        }),
+      );
     });
     await runs.put(this.run.id, this.run);
     await collectGarbage();
     const { checkpointSeconds } = this.watcher;
-    this.nextCommit = this.clock + (checkpointSeconds && Math.max(checkpointSeconds, 25 * (this.clock - start)));
+    this.nextCommit =
+      this.clock + (checkpointSeconds && Math.max(checkpointSeconds, 25 * (this.clock - start)));
   }
 
   async rewrite(record: StageRecord<State>): Promise<void> {
@@ -86,7 +104,10 @@ export class Stage<State = undefined> {
   }
 
   /** Works through batches of rows, saving the results so far now and then, and goes on from those. */
-  async mapBatches<Row, Result>(batches: readonly Row[][], work: (batch: Row[]) => Promise<Result[]>): Promise<Result[]> {
+  async mapBatches<Row, Result>(
+    batches: readonly Row[][],
+    work: (batch: Row[]) => Promise<Result[]>,
+  ): Promise<Result[]> {
     const results = this.saved?.files.results ? await readLines<Result>(this.saved, 'results') : [];
     const save = () => this.commit(async () => ({ results: await storeLines(results) }));
     const total = batches.reduce((sum, { length }) => sum + length, 0);
@@ -104,7 +125,9 @@ export class Stage<State = undefined> {
   private reckon(): void {
     const { view, run, first } = this;
     run.memoryBytes = device().allocatedBytes();
-    if (first && view.done > first.done) view.secondsLeft = ((this.clock - first.clock) * (view.total - view.done)) / (view.done - first.done);
+    if (first && view.done > first.done)
+      view.secondsLeft =
+        ((this.clock - first.clock) * (view.total - view.done)) / (view.done - first.done);
     let [seconds, worked, left] = [0, 0, 0];
     for (const other of run.stages.filter(({ work }) => work > 0)) {
       const share = other.status === 'waiting' ? 0 : other.done / other.total;
@@ -133,7 +156,11 @@ export class Pipeline {
   }
 
   /** A stage that is run only if none with the same identity has finished. `work` must commit it. */
-  async stage<State = undefined>(key: string, identity: unknown, work: (stage: Stage<State>) => Promise<void>): Promise<Finished<State>> {
+  async stage<State = undefined>(
+    key: string,
+    identity: unknown,
+    work: (stage: Stage<State>) => Promise<void>,
+  ): Promise<Finished<State>> {
     const view = this.viewOf(key);
     const id = await identify([NUMERICS, view.kind, identity]);
     const own = view.id === id && view.status !== 'reused';
@@ -148,7 +175,11 @@ export class Pipeline {
         record = stage.saved;
       }
       if (!record?.finished) throw new Error(`The stage ${view.title} did not finish.`);
-      Object.assign(view, record.display, { done: record.display.total, status: reused ? 'reused' : 'done', secondsLeft: undefined });
+      Object.assign(view, record.display, {
+        done: record.display.total,
+        status: reused ? 'reused' : 'done',
+        secondsLeft: undefined,
+      });
       this.watcher.show(this.run);
       return { ...record, id };
     });

@@ -32,14 +32,26 @@ export interface Training {
 const BEST = 'model.safetensors';
 
 function stateOf(optimizer: Optimizer): TensorFile {
-  return new Map(Array.from(optimizer.state(), ([name, matrix]) => [name, { shape: [matrix.rows, matrix.columns], read: () => download(matrix) }]));
+  return new Map(
+    Array.from(optimizer.state(), ([name, matrix]) => [
+      name,
+      { shape: [matrix.rows, matrix.columns], read: () => download(matrix) },
+    ]),
+  );
 }
 
-async function restore(saved: StoredRecord, parameters: Parameters, optimizer: Optimizer, history: History): Promise<void> {
+async function restore(
+  saved: StoredRecord,
+  parameters: Parameters,
+  optimizer: Optimizer,
+  history: History,
+): Promise<void> {
   await loadWeights(parameters, [weightsOf(await readSafetensors(fileOf(saved, 'latest')))]);
   const state = weightsOf(await readSafetensors(fileOf(saved, 'optimizer')));
   for (const [name, matrix] of optimizer.state()) device().write(matrix, await state.read(name));
-  optimizer.resumeAfter(history.step - history.skipped.filter((step) => step < history.step).length);
+  optimizer.resumeAfter(
+    history.step - history.skipped.filter((step) => step < history.step).length,
+  );
 }
 
 class Loop {
@@ -54,7 +66,9 @@ class Loop {
   ) {
     const { parameters, objective, settings, fit, seed } = training;
     this.trainer = new Trainer(parameters, objective, settings, fit, seed);
-    this.history = stage.view.history = stage.saved ? (stage.view.history ?? newHistory()) : newHistory();
+    this.history = stage.view.history = stage.saved
+      ? (stage.view.history ?? newHistory())
+      : newHistory();
   }
 
   async run(): Promise<void> {
@@ -62,15 +76,18 @@ class Loop {
     const { steps } = trainer;
     try {
       await stage.tick({ done: history.step, total: steps });
-      if (stage.saved?.files.latest) await restore(stage.saved, training.parameters, trainer.optimizer, history);
+      if (stage.saved?.files.latest)
+        await restore(stage.saved, training.parameters, trainer.optimizer, history);
       else {
         await training.initialize();
         await this.validate();
       }
-      const stretchOf = (step: number) => Math.floor((step * training.settings.validations) / steps);
+      const stretchOf = (step: number) =>
+        Math.floor((step * training.settings.validations) / steps);
       while (history.step < steps) {
         await this.step();
-        const improved = stretchOf(history.step) > stretchOf(history.step - 1) && (await this.validate());
+        const improved =
+          stretchOf(history.step) > stretchOf(history.step - 1) && (await this.validate());
         if (history.step === steps) await this.finish(improved);
         else {
           if (improved || stage.commitIsDue) await this.checkpoint(improved);
@@ -85,7 +102,9 @@ class Loop {
   private async step(): Promise<void> {
     const { stage, history, pace } = this;
     const start = stage.clock;
-    const queued = history.skipped.includes(history.step) ? undefined : await this.trainer.step(history.step, history.lossScale);
+    const queued = history.skipped.includes(history.step)
+      ? undefined
+      : await this.trainer.step(history.step, history.lossScale);
     await this.settle();
     this.pending = queued?.result;
     history.step++;
@@ -103,7 +122,11 @@ class Loop {
       this.pace.tokens += result.tokens;
       return;
     }
-    const record = this.stage.saved ?? { files: {}, finished: false, display: { done: 0, total: 1, seconds: 0 } };
+    const record = this.stage.saved ?? {
+      files: {},
+      finished: false,
+      display: { done: 0, total: 1, seconds: 0 },
+    };
     const history = (record.display.history ??= newHistory());
     history.skipped.push(result.step);
     await this.stage.rewrite(record);
@@ -116,8 +139,14 @@ class Loop {
   private async validate(): Promise<boolean> {
     const { history, training, stage } = this;
     await this.settle();
-    const point = { step: history.step, loss: await training.objective.validate(training.fit, stage.tick) };
-    if (!Number.isFinite(point.loss)) throw new Error('The validation loss is not a finite number. Clone the run with a lower learning rate.');
+    const point = {
+      step: history.step,
+      loss: await training.objective.validate(training.fit, stage.tick),
+    };
+    if (!Number.isFinite(point.loss))
+      throw new Error(
+        'The validation loss is not a finite number. Clone the run with a lower learning rate.',
+      );
     history.validations.push(point);
     await training.afterValidation?.(history.step);
     if (history.step === 0 || point.loss >= (history.best?.loss ?? Infinity)) return false;
@@ -139,7 +168,10 @@ class Loop {
   }
 
   private finish(best: boolean): Promise<void> {
-    const write = async () => ({ ...(await this.training.companions()), [BEST]: best ? await this.storeWeights() : this.stage.saved?.files[BEST] });
+    const write = async () => ({
+      ...(await this.training.companions()),
+      [BEST]: best ? await this.storeWeights() : this.stage.saved?.files[BEST],
+    });
     return this.stage.commit(write, undefined, true);
   }
 }

@@ -1,92 +1,114 @@
-// One small set of XNNPACK products for each sequence and head.
-import { sliceColumns, sliceRows, type Matrix } from '../../matrix';
-import { floats } from '../../wasm/device';
-import { scratch, softmax } from '../../wasm/xnnpack';
-import { maskRow } from '../dropout/mask';
-import { matmulCpu } from '../matmul/cpu';
+// A task for each sequence and head. Its scores lie in the thread's own space, and stay in cache.
 import type { Attention, AttentionGradients } from '.';
+import { scoped, upload, type Matrix } from '../../matrix';
+import { variable, type Value } from '../../wasm/assembler';
+import { cpuThreads } from '../../wasm/device';
+import { eachColumn, eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
+import {
+  acrossLanes,
+  add,
+  divide,
+  loadInt,
+  loop,
+  multiply,
+  remainder,
+  storeOne,
+  subtract,
+  zeros,
+} from '../../wasm/simd';
+import { exponentiateRow } from '../crossEntropy/cpu';
+import { dropperOf } from '../dropout/cpu';
+import { maskArguments } from '../dropout/mask';
+import { from, packingSpace, product } from '../matmul/cpu';
 
-interface Head {
-  /** This head's part of a matrix with a row for each query, or for each key. */
-  ofQueries: (matrix: Matrix) => Matrix;
-  ofKeys: (matrix: Matrix) => Matrix;
-  /** `[queries, keys]`, after the softmax and before dropout. */
-  weights: Matrix;
-  scale: number;
-  /** The dropout factors of the i-th query. */
-  keep: (i: number) => Float32Array;
-}
-
-function scaleScores(scores: Matrix, scale: number, causal: boolean): void {
-  const values = floats(scores);
-  for (let i = 0; i < values.length; i++) values[i] *= scale;
-  if (!causal) return;
-  const { rows, columns } = scores;
-  for (let row = 0; row < rows; row++)
-    values.fill(-1e30, row * columns + row + 1, (row + 1) * columns);
-}
-
-function eachHead({ q, k, layout, heads, mask }: Attention, visit: (head: Head) => void): void {
+function attend(
+  { q, k, v, out, layout, heads, mask }: Attention,
+  gradients?: AttentionGradients,
+): void {
+  const { segments, causal, longestKeys } = layout;
   const size = q.columns / heads;
-  const scale = 1 / Math.sqrt(size);
-  const factors = new Float32Array(layout.longestKeys);
-  for (const { queries, keys } of layout.segments) {
-    for (let head = 0; head < heads; head++) {
-      const ofQueries = (matrix: Matrix) =>
-        sliceColumns(sliceRows(matrix, queries), head * size, size);
-      const ofKeys = (matrix: Matrix) => sliceColumns(sliceRows(matrix, keys), head * size, size);
-      const weights = scratch('weights', queries.length, keys.length);
-      matmulCpu({ a: ofQueries(q), b: ofKeys(k), transposeB: true, out: weights });
-      scaleScores(weights, scale, layout.causal);
-      softmax(weights, weights);
-      const keep = (i: number) => {
-        maskRow(mask, (queries.start + i) * heads + head, keys.length, factors);
-        return factors;
-      };
-      visit({ ofQueries, ofKeys, weights, scale, keep });
-    }
-  }
-}
+  const area = segments.reduce(
+    (most, { queries, keys }) => Math.max(most, queries.length * keys.length),
+    0,
+  );
+  const matrices = {
+    ...{ q, k, v, out },
+    ...(gradients as Record<keyof AttentionGradients, Matrix | undefined>),
+    segments: upload(
+      Int32Array.from(
+        segments.flatMap(({ queries, keys }) => [
+          queries.start,
+          queries.length,
+          keys.start,
+          keys.length,
+        ]),
+      ),
+      4,
+    ),
+    packing: packingSpace(),
+    scores: scratch('scores', cpuThreads().count, 2 * area),
+  };
+  const args = maskArguments(mask, {
+    ints: { heads, size },
+    floats: { scale: 1 / Math.sqrt(size) },
+    variant: [causal],
+  });
+  const work = 8 * (q.rows + 4 * segments.length) * longestKeys * q.columns;
 
-export function attendCpu(args: Attention): void {
-  eachHead(args, ({ ofQueries, ofKeys, weights, keep }) => {
-    if (args.mask) {
-      const values = floats(weights);
-      const { rows, columns } = weights;
-      for (let i = 0; i < rows; i++) {
-        const factors = keep(i);
-        for (let j = 0, at = i * columns; j < columns; j++) values[at + j] *= factors[j];
+  eachTask('attend', { tasks: segments.length * heads, work }, { matrices, ...args }, (task, u) => {
+    const [segment, head] = [
+      rowOf(u.segments, divide(task, u.heads)),
+      variable(remainder(task, u.heads)),
+    ];
+    const [firstQuery, queries, firstKey, keys] = [0, 4, 8, 12].map((offset) =>
+      variable(loadInt(segment, offset)),
+    );
+    const ofQueries = (matrix: Rows) => from(matrix, firstQuery, multiply(head, u.size));
+    const ofKeys = (matrix: Rows) => from(matrix, firstKey, multiply(head, u.size));
+    const weights = { start: rowOf(u.scores, u.thread), stride: variable(multiply(keys, 4)) };
+    const dScores = { ...weights, start: rowOf(weights, queries) };
+    const space = rowOf(u.packing, u.thread);
+    const compare = { transposeB: true, rows: queries, columns: keys, depth: u.size, space };
+    const mixKeys = { rows: queries, columns: u.size, depth: keys, space };
+    const mixQueries = { transposeA: true, rows: keys, columns: u.size, depth: queries, space };
+    const { dOut, dq, dk, dv } = u;
+
+    product({ a: ofQueries(u.q), b: ofKeys(u.k), out: weights, ...compare });
+    if (dOut) product({ a: ofQueries(dOut), b: ofKeys(u.v), out: dScores, ...compare });
+    loop(0, queries, 1, (i) => {
+      const [row, slopes] = [rowOf(weights, i), rowOf(dScores, i)];
+      const seen: Value = causal ? add(i, 1) : keys;
+      const { share } = exponentiateRow(row, row, seen, u.scale);
+      const drop = dropperOf(mask, u, add(multiply(add(firstQuery, i), u.heads), head));
+      const sum = variable(zeros());
+      if (dOut) {
+        eachColumn(seen, (c) => {
+          const slope = variable(drop(c, c.read(slopes)));
+          c.write(slopes, slope);
+          sum.set(add(sum, c.term(multiply(slope, c.read(row)))));
+        });
       }
-    }
-    matmulCpu({ a: weights, b: ofKeys(args.v), out: ofQueries(args.out) });
+      const mean = variable(multiply(acrossLanes(add, sum), share));
+      eachColumn(seen, (c) => {
+        const weight = variable(multiply(c.read(row), share));
+        if (dOut) c.write(slopes, multiply(subtract(c.read(slopes), mean), weight, u.scale));
+        c.write(row, drop(c, weight));
+      });
+      loop(seen, keys, 1, (j) => {
+        for (const hidden of [row, slopes]) storeOne(add(hidden, multiply(j, 4)), zeros());
+      });
+    });
+    if (dOut && dq && dk && dv) {
+      product({ a: weights, b: ofQueries(dOut), out: ofKeys(dv), ...mixQueries });
+      product({ a: dScores, b: ofKeys(u.k), out: ofQueries(dq), ...mixKeys });
+      product({ a: dScores, b: ofQueries(u.q), out: ofKeys(dk), ...mixQueries });
+    } else product({ a: weights, b: ofKeys(u.v), out: ofQueries(u.out), ...mixKeys });
   });
 }
 
-/** Turns the gradient of the dropped weights into that of the scores, and drops the weights. */
-function softmaxBackward({ weights, scale, keep }: Head, gradient: Matrix): void {
-  const [p, d] = [floats(weights), floats(gradient)];
-  const { rows, columns } = weights;
-  for (let i = 0; i < rows; i++) {
-    const factors = keep(i);
-    const at = i * columns;
-    let mean = 0;
-    for (let j = 0; j < columns; j++) mean += p[at + j] * d[at + j] * factors[j];
-    for (let j = 0; j < columns; j++) {
-      const weight = p[at + j];
-      d[at + j] = weight * (d[at + j] * factors[j] - mean) * scale;
-      p[at + j] = weight * factors[j];
-    }
-  }
-}
-
-export function attendBackwardCpu(args: Attention, { dOut, dq, dk, dv }: AttentionGradients): void {
-  eachHead(args, (head) => {
-    const { ofQueries, ofKeys, weights } = head;
-    const dScores = scratch('dScores', weights.rows, weights.columns);
-    matmulCpu({ a: ofQueries(dOut), b: ofKeys(args.v), transposeB: true, out: dScores });
-    softmaxBackward(head, dScores);
-    matmulCpu({ a: weights, transposeA: true, b: ofQueries(dOut), out: ofKeys(dv) });
-    matmulCpu({ a: dScores, b: ofKeys(args.k), out: ofQueries(dq) });
-    matmulCpu({ a: dScores, transposeA: true, b: ofQueries(args.q), out: ofKeys(dk) });
+/** The forward pass, or with `gradients` the backward one. */
+export function attendCpu(args: Attention, gradients?: AttentionGradients): void {
+  scoped(() => {
+    attend(args, gradients);
   });
 }

@@ -4,7 +4,8 @@ import { allocateLike, type Matrix } from '../../matrix';
 import { fitsVec4 } from '../../webgpu/bindings';
 import { LOWEST, type Arguments } from '../../webgpu/kernel';
 import { eachElement, unroll } from '../../webgpu/shapes';
-import { maskShader, withMask } from '../dropout/gpu';
+import { maskShader } from '../dropout/gpu';
+import { maskArguments } from '../dropout/mask';
 import type { Attention, AttentionGradients } from '.';
 import { queryRanges } from './layout';
 
@@ -39,7 +40,7 @@ function eachTokenAndHead(
 ): void {
   const size = q.columns / heads;
   const wide = size % 4 === 0 && fitsVec4(q, k, v);
-  const args = withMask(mask, {
+  const args = maskArguments(mask, {
     ...bindings,
     wide: wide ? VECTORS : [],
     floats: { scale: 1 / Math.sqrt(size) },

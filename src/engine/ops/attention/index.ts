@@ -3,7 +3,7 @@ import { perBackend } from '../../device';
 import { allocate, allocateLike, sliceColumns, type Matrix } from '../../matrix';
 import type { Pass } from '../../pass';
 import type { DropoutMask } from '../dropout/mask';
-import { attendBackwardCpu, attendCpu } from './cpu';
+import { attendCpu } from './cpu';
 import { attendBackwardGpu, attendGpu } from './gpu';
 import type { Layout } from './layout';
 
@@ -27,8 +27,11 @@ export interface AttentionGradients {
   dv: Matrix;
 }
 
-const forward = perBackend({ webgpu: attendGpu, wasm: attendCpu });
-const backward = perBackend({ webgpu: attendBackwardGpu, wasm: attendBackwardCpu });
+const forward = perBackend<[Attention]>({ webgpu: attendGpu, wasm: attendCpu });
+const backward = perBackend<[Attention, AttentionGradients]>({
+  webgpu: attendBackwardGpu,
+  wasm: attendCpu,
+});
 
 function split(queries: Matrix, keysValues: Matrix, width: number): [Matrix, Matrix, Matrix] {
   return [

@@ -27,7 +27,9 @@ export function normalizeBackwardCpu(x: Matrix, gradient: Matrix, length: number
   rowsOf(x).forEach((vector, row) => {
     const scale = inverseLength(vector);
     const along = dot(vector, gradients[row]) * scale * scale;
-    gradients[row].set(gradients[row].map((value, c) => (value - along * vector[c]) * scale * length));
+    gradients[row].set(
+      gradients[row].map((value, c) => (value - along * vector[c]) * scale * length),
+    );
   });
 }
 

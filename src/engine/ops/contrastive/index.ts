@@ -55,7 +55,11 @@ export function tripletLoss(
  * InfoNCE both ways: each anchor must pick its positive out of all the positives, and each positive
  * its anchor. `vectors` is as above. Pairs that do not `repel` are left out of each other's choice.
  */
-export function infoNceLoss(vectors: Matrix, repel: (a: number, b: number) => boolean, temperature: number): ContrastiveLoss {
+export function infoNceLoss(
+  vectors: Matrix,
+  repel: (a: number, b: number) => boolean,
+  temperature: number,
+): ContrastiveLoss {
   const { rows } = vectors;
   const pairs = rows / 2;
   const barred = new Float32Array(rows * rows).fill(-1e30);

@@ -1,37 +1,89 @@
-import type { Matrix } from '../../matrix';
-import { floats, ints } from '../../wasm/device';
-import { scratch, softmax } from '../../wasm/xnnpack';
-import { copyDistribution } from '../pointer/cpu';
 import type { RowLosses } from '.';
+import type { Matrix } from '../../matrix';
+import { variable, type Value } from '../../wasm/assembler';
+import { floats, ints } from '../../wasm/device';
+import { byRows, eachColumn, eachTask, rowOf, scratch } from '../../wasm/kernel';
+import {
+  acrossLanes,
+  add,
+  constant,
+  divide,
+  exp,
+  loadOne,
+  max,
+  multiply,
+  storeOne,
+  subtract,
+  zeros,
+} from '../../wasm/simd';
+import { copyDistribution } from '../pointer/cpu';
 
-/** The softmax of each row, and the log of each row's sum of exponentials. */
-export function softmaxWithLogSums(logits: Matrix): {
-  probabilities: Matrix;
-  logSums: Float64Array;
-} {
-  const { rows, columns } = logits;
-  const probabilities = scratch('probabilities', rows, columns);
-  softmax(logits, probabilities);
-  const [values, shares] = [floats(logits), floats(probabilities)];
-  const logSums = new Float64Array(rows).map((_, row) => {
-    // Any probability that has not underflowed gives the sum away, and one is at least the mean.
-    let at = row * columns;
-    while (shares[at] < 1e-20) at++;
-    return values[at] - Math.log(shares[at]);
+/** Writes exp((x - highest) * scale) along a row. Times `share`, that is the softmax. */
+export function exponentiateRow(
+  row: Value,
+  out: Value | undefined,
+  columns: Value,
+  scale?: Value,
+): Record<'highest' | 'share', Value> {
+  const [most, total] = [variable(loadOne(row)), variable(zeros())];
+  eachColumn(columns, (c) => {
+    most.set(max(most, c.read(row)));
   });
-  return { probabilities, logSums };
+  const highest = acrossLanes(max, most);
+  eachColumn(columns, (c) => {
+    const weight = variable(
+      exp(multiply(subtract(c.read(row), highest), ...(scale ? [scale] : []))),
+    );
+    if (out) c.write(out, weight);
+    total.set(add(total, c.term(weight)));
+  });
+  return { highest, share: variable(divide(constant('floats', 1), acrossLanes(add, total))) };
+}
+
+/** Returns a function from a row to the log of its sum of exponentials. */
+export function logSumsOf(logits: Matrix): (row: number) => number {
+  const moments = scratch('moments', logits.rows, 2);
+  eachTask(
+    'logSums',
+    byRows(logits, 30),
+    { matrices: { logits, moments }, ints: { columns: logits.columns } },
+    (row, u) => {
+      const { highest, share } = exponentiateRow(rowOf(u.logits, row), undefined, u.columns);
+      storeOne(rowOf(u.moments, row), highest);
+      storeOne(rowOf(u.moments, row), share, 4);
+    },
+  );
+  const values = floats(moments).slice();
+  return (row) => values[2 * row] - Math.log(values[2 * row + 1]);
+}
+
+/** Each row becomes exp(logit - its first term) times its second. */
+function toGradients(logits: Matrix, terms: Matrix): void {
+  eachTask(
+    'logitGradients',
+    byRows(logits, 30),
+    { matrices: { logits, terms }, ints: { columns: logits.columns } },
+    (row, u) => {
+      const values = rowOf(u.logits, row);
+      const [logSum, factor] = [0, 4].map((offset) =>
+        variable(loadOne(rowOf(u.terms, row), offset)),
+      );
+      eachColumn(u.columns, (c) => {
+        c.write(values, multiply(exp(subtract(c.read(values), logSum)), factor));
+      });
+    },
+  );
 }
 
 export function rowLossesCpu({ copy, gradientScale, ...args }: RowLosses): void {
-  const { probabilities, logSums } = softmaxWithLogSums(args.logits);
-  const [logits, shares, losses] = [args.logits, probabilities, args.losses].map(floats);
-  const labels = ints(args.labels);
   const { rows, columns } = args.logits;
+  const [logSum, rowTerms] = [logSumsOf(args.logits), scratch('terms', rows, 2)];
+  const [logits, terms, losses] = [args.logits, rowTerms, args.losses].map(floats);
+  const labels = ints(args.labels);
   const scale = gradientScale ?? 0;
   for (let row = 0; row < rows; row++) {
-    const at = row * columns;
     const label = labels[row];
-    let logLikelihood = logits[at + label] - logSums[row];
+    let logLikelihood = logits[row * columns + label] - logSum(row);
     /** The share of the likelihood that came from the vocabulary. */
     let generated = 1;
     if (copy) {
@@ -49,9 +101,10 @@ export function rowLossesCpu({ copy, gradientScale, ...args }: RowLosses): void 
       floats(copy.gate)[row] = scale * (generate - generated);
     }
     losses[row] = -logLikelihood;
-    if (gradientScale === undefined) continue;
-    const factor = scale * generated;
-    for (let c = at; c < at + columns; c++) logits[c] = shares[c] * factor;
-    logits[at + label] -= factor;
+    terms[2 * row] = logSum(row);
+    terms[2 * row + 1] = scale * generated;
   }
+  if (gradientScale === undefined) return;
+  toGradients(args.logits, rowTerms);
+  for (let row = 0; row < rows; row++) logits[row * columns + labels[row]] -= terms[2 * row + 1];
 }

@@ -1,9 +1,8 @@
 import type { Matrix } from '../../matrix';
-import type { Arguments } from '../../webgpu/kernel';
 import { eachElement } from '../../webgpu/shapes';
-import type { DropoutMask } from './mask';
+import { maskArguments, type DropoutMask } from './mask';
 
-/** Defines `keep(maskRow(row), column)`, the mask's factor. It must agree with mask.ts. */
+/** Defines `keep(maskRow(row), column)`, the mask's factor. The kernel must have `maskArguments`. */
 export function maskShader(mask: DropoutMask | undefined): string {
   return /* wgsl */ `
     fn hash32(value: u32) -> u32 {
@@ -17,21 +16,11 @@ export function maskShader(mask: DropoutMask | undefined): string {
     }`;
 }
 
-/** Adds what `maskShader` needs to a kernel's arguments. */
-export function withMask(mask: DropoutMask | undefined, args: Arguments): Arguments {
-  return {
-    ...args,
-    ints: { ...args.ints, seed: mask?.seed ?? 0, threshold: mask?.threshold ?? 0 },
-    floats: { ...args.floats, keepScale: mask?.keepScale ?? 1 },
-    variant: [...(args.variant ?? []), mask !== undefined],
-  };
-}
-
 export function applyMaskGpu(x: Matrix, mask: DropoutMask, out: Matrix): void {
   eachElement(
     'dropout',
     x,
-    withMask(mask, { read: { x }, write: { out } }),
+    maskArguments(mask, { read: { x }, write: { out } }),
     () => /* wgsl */ `
     ${maskShader(mask)}
     fn each(row: u32, column: u32) { set_out(row, column, x(row, column) * keep(maskRow(row), column)); }`,

@@ -1,6 +1,5 @@
 // Dropout masks are never stored: each decision is a hash of a seed, a row and a column, and is the
 // same on both backends and in both directions.
-import { hash32 } from '../../random';
 
 export interface DropoutMask {
   seed: number;
@@ -14,19 +13,24 @@ export function dropoutMask(rate: number, seed: number): DropoutMask {
   return { seed, threshold: Math.floor(rate * 2 ** 32), keepScale: 1 / (1 - rate) };
 }
 
-/** Writes the first `columns` factors of one row of a mask: 0 or `keepScale`, and 1 with no mask. */
-export function maskRow(
+interface Scalars<Ints, Floats> {
+  ints?: Ints;
+  floats?: Floats;
+  variant?: readonly (string | number | boolean)[];
+}
+
+/** Adds what a kernel of either backend needs to apply a mask. */
+export function maskArguments<Args, Ints, Floats>(
   mask: DropoutMask | undefined,
-  row: number,
-  columns: number,
-  out: Float32Array,
-): void {
-  if (!mask) {
-    out.fill(1, 0, columns);
-    return;
-  }
-  const { threshold, keepScale } = mask;
-  const rowSeed = hash32(mask.seed ^ hash32(row)) | 0;
-  for (let c = 0; c < columns; c++)
-    out[c] = Number(hash32((rowSeed + c) | 0) >= threshold) * keepScale;
+  args: Args & Scalars<Ints, Floats>,
+) {
+  return {
+    ...args,
+    ints: { ...(args.ints as Ints), seed: mask?.seed ?? 0, threshold: mask?.threshold ?? 0 },
+    floats: { ...(args.floats as Floats), keepScale: mask?.keepScale ?? 1 },
+    variant: [...(args.variant ?? []), mask !== undefined],
+  } as Omit<Args, 'ints' | 'floats'> & {
+    ints: Ints & Record<'seed' | 'threshold', number>;
+    floats: Floats & { keepScale: number };
+  };
 }

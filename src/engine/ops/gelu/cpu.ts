@@ -1,43 +1,51 @@
-// GELU by table: interpolating the normal distribution is within 1e-6, and far faster than exp.
 import type { Matrix } from '../../matrix';
-import { floats } from '../../wasm/device';
+import { variable, type Value } from '../../wasm/assembler';
+import { byRows, eachColumn, eachTask, rowOf } from '../../wasm/kernel';
+import {
+  abs,
+  choose,
+  constant,
+  divide,
+  exp,
+  less,
+  multiply,
+  multiplyAdd,
+  polynomial,
+  subtract,
+} from '../../wasm/simd';
 
-const RANGE = 8;
-const STEPS_PER_UNIT = 256;
-const LAST = 2 * RANGE * STEPS_PER_UNIT;
-
-const density = (x: number) => Math.exp((-x * x) / 2) / Math.sqrt(2 * Math.PI);
-const CDF = new Float32Array(LAST + 2);
-const SLOPE = new Float32Array(LAST + 2);
-for (let i = 0, area = 0; i < CDF.length; i++) {
-  const [x, step] = [i / STEPS_PER_UNIT - RANGE, 1 / STEPS_PER_UNIT];
-  CDF[i] = area;
-  SLOPE[i] = area + x * density(x);
-  // Simpson's rule.
-  area += ((density(x) + 4 * density(x + step / 2) + density(x + step)) * step) / 6;
+/** Formula 7.1.26 of Abramowitz and Stegun, as on the GPU. `bell` is exp(-x² / 2). */
+function normalCdf(x: Value, bell: Value): Value {
+  const t = variable(divide(constant('floats', 1), multiplyAdd(abs(x), 0.231641888, 1)));
+  const halved = [1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592].map(
+    (c) => c / 2,
+  );
+  const tail = variable(multiply(polynomial(t, halved), t, bell));
+  return choose(less(x, 0), tail, subtract(constant('floats', 1), tail));
 }
 
-/** out = factor * table(x), element by element. */
-function scaleByTable(
-  table: Float32Array,
-  x: Float32Array,
-  factor: Float32Array,
-  out: Float32Array,
-): void {
-  for (let i = 0; i < x.length; i++) {
-    let position = (x[i] + RANGE) * STEPS_PER_UNIT;
-    if (position < 0) position = 0;
-    else if (position > LAST) position = LAST;
-    const index = position | 0;
-    const low = table[index];
-    out[i] = factor[i] * (low + (table[index + 1] - low) * (position - index));
-  }
+function activate(x: Matrix, out: Matrix, backward: boolean): void {
+  const args = { matrices: { x, out }, ints: { columns: x.columns }, variant: [backward] };
+  eachTask('gelu', byRows(x, 40), args, (row, u) => {
+    const [inputs, outputs] = [rowOf(u.x, row), rowOf(u.out, row)];
+    eachColumn(u.columns, (c) => {
+      const value = variable(c.read(inputs));
+      const bell = variable(exp(multiply(value, value, -0.5)));
+      const cdf = normalCdf(value, bell);
+      c.write(
+        outputs,
+        backward
+          ? multiply(multiplyAdd(multiply(value, bell), 0.3989422804, cdf), c.read(outputs))
+          : multiply(value, cdf),
+      );
+    });
+  });
 }
 
 export function geluCpu(x: Matrix, out: Matrix): void {
-  scaleByTable(CDF, floats(x), floats(x), floats(out));
+  activate(x, out, false);
 }
 
 export function geluBackwardCpu(x: Matrix, gradient: Matrix): void {
-  scaleByTable(SLOPE, floats(x), floats(gradient), floats(gradient));
+  activate(x, gradient, true);
 }

@@ -1,70 +1,120 @@
-import { floats } from '../../wasm/device';
-import { maskRow } from '../dropout/mask';
 import type { NormBackward, NormForward } from '.';
+import { variable, type Value } from '../../wasm/assembler';
+import { byRows, eachColumn, eachTask, rowOf, type Columns } from '../../wasm/kernel';
+import {
+  acrossLanes,
+  add,
+  constant,
+  divide,
+  loadOne,
+  multiply,
+  multiplyAdd,
+  sqrt,
+  storeOne,
+  subtract,
+  zeros,
+} from '../../wasm/simd';
+import { dropperOf } from '../dropout/cpu';
+import { maskArguments } from '../dropout/mask';
 
-export function normCpu(args: NormForward): void {
-  const { rows, columns } = args.x;
-  const [x, gain, shift, sum, moments, normed] = [
-    args.x,
-    args.gain,
-    args.shift,
-    args.sum,
-    args.moments,
-    args.normed,
-  ].map(floats);
-  if (args.residual) sum.set(floats(args.residual));
-  else sum.fill(0);
-  const keep = new Float32Array(columns);
-  for (let row = 0; row < rows; row++) {
-    const at = row * columns;
-    maskRow(args.mask, row, columns, keep);
-    let mean = 0;
-    for (let c = 0; c < columns; c++) mean += sum[at + c] += x[at + c] * keep[c];
-    mean /= columns;
-    let variance = 0;
-    for (let c = 0; c < columns; c++) {
-      const centred = sum[at + c] - mean;
-      variance += centred * centred;
-    }
-    const scale = 1 / Math.sqrt(variance / columns + args.epsilon);
-    for (let c = 0; c < columns; c++)
-      normed[at + c] = (sum[at + c] - mean) * scale * gain[c] + shift[c];
-    moments[2 * row] = mean;
-    moments[2 * row + 1] = scale;
-  }
+function rowMean(u: Record<'columns' | 'share', Value>, term: (c: Columns) => Value): Value {
+  const total = variable(zeros());
+  eachColumn(u.columns, (c) => {
+    total.set(add(total, c.term(term(c))));
+  });
+  return variable(multiply(acrossLanes(add, total), u.share));
 }
 
-export function normBackwardCpu(args: NormBackward): void {
-  const { rows, columns } = args.sum;
-  const [gain, sum, moments, dNormed, dSum, dx] = [
-    args.gain,
-    args.sum,
-    args.moments,
-    args.dNormed,
-    args.dSum,
-    args.dx,
-  ].map(floats);
-  if (!args.accumulate) dSum.fill(0);
-  const keep = new Float32Array(columns);
-  for (let row = 0; row < rows; row++) {
-    const at = row * columns;
-    const mean = moments[2 * row];
-    const scale = moments[2 * row + 1];
-    let along = 0;
-    let across = 0;
-    for (let c = 0; c < columns; c++) {
-      const gradient = dNormed[at + c] * gain[c];
-      along += gradient;
-      across += gradient * (sum[at + c] - mean);
-    }
-    along /= columns;
-    across *= scale / columns;
-    maskRow(args.mask, row, columns, keep);
-    for (let c = 0; c < columns; c++) {
-      const unit = (sum[at + c] - mean) * scale;
-      const gradient = dNormed[at + c];
-      dx[at + c] = keep[c] * (dSum[at + c] += scale * (gradient * gain[c] - along - unit * across));
-      dNormed[at + c] = gradient * unit;
-    }
-  }
+export function normCpu({
+  x,
+  residual,
+  gain,
+  shift,
+  sum,
+  moments,
+  normed,
+  mask,
+  epsilon,
+}: NormForward): void {
+  const args = maskArguments(mask, {
+    ints: { columns: x.columns },
+    floats: { epsilon, share: 1 / x.columns },
+  });
+  eachTask(
+    'norm',
+    byRows(x, 30),
+    { matrices: { x, residual, gain, shift, sum, moments, normed }, ...args },
+    (row, u) => {
+      const [inputs, sums, outputs, kept] = [u.x, u.sum, u.normed, u.moments].map((matrix) =>
+        rowOf(matrix, row),
+      );
+      const [stream, drop] = [u.residual && rowOf(u.residual, row), dropperOf(mask, u, row)];
+      const mean = rowMean(u, (c) => {
+        const value = variable(add(drop(c, c.read(inputs)), ...(stream ? [c.read(stream)] : [])));
+        c.write(sums, value);
+        return value;
+      });
+      const variance = rowMean(u, (c) => {
+        const centred = variable(subtract(c.read(sums), mean));
+        return multiply(centred, centred);
+      });
+      const scale = variable(divide(constant('floats', 1), sqrt(add(variance, u.epsilon))));
+      eachColumn(u.columns, (c) => {
+        c.write(
+          outputs,
+          multiplyAdd(
+            multiply(subtract(c.read(sums), mean), scale),
+            c.read(u.gain.start),
+            c.read(u.shift.start),
+          ),
+        );
+      });
+      storeOne(kept, mean);
+      storeOne(kept, scale, 4);
+    },
+  );
+}
+
+export function normBackwardCpu({
+  gain,
+  sum,
+  moments,
+  dNormed,
+  dSum,
+  dx,
+  mask,
+  accumulate,
+}: NormBackward): void {
+  const args = maskArguments(mask, {
+    ints: { columns: sum.columns },
+    floats: { share: 1 / sum.columns },
+    variant: [accumulate],
+  });
+  eachTask(
+    'normBackward',
+    byRows(sum, 40),
+    { matrices: { gain, sum, moments, dNormed, dSum, dx }, ...args },
+    (row, u) => {
+      const [sums, pulls, dSums, dInputs, kept] = [u.sum, u.dNormed, u.dSum, u.dx, u.moments].map(
+        (matrix) => rowOf(matrix, row),
+      );
+      const [mean, scale, drop] = [
+        variable(loadOne(kept)),
+        variable(loadOne(kept, 4)),
+        dropperOf(mask, u, row),
+      ];
+      const unitOf = (c: Columns) => multiply(subtract(c.read(sums), mean), scale);
+      const slopeOf = (c: Columns) => multiply(c.read(pulls), c.read(u.gain.start));
+      const along = rowMean(u, slopeOf);
+      const across = rowMean(u, (c) => multiply(slopeOf(c), unitOf(c)));
+      eachColumn(u.columns, (c) => {
+        const unit = variable(unitOf(c));
+        const own = multiply(subtract(slopeOf(c), along, multiply(unit, across)), scale);
+        const total = variable(accumulate ? add(own, c.read(dSums)) : own);
+        c.write(dSums, total);
+        c.write(dInputs, drop(c, total));
+        c.write(pulls, multiply(c.read(pulls), unit));
+      });
+    },
+  );
 }

@@ -1,5 +1,6 @@
 import { EACH_COLUMN, eachRow, when } from '../../webgpu/shapes';
-import { maskShader, withMask } from '../dropout/gpu';
+import { maskShader } from '../dropout/gpu';
+import { maskArguments } from '../dropout/mask';
 import type { NormBackward, NormForward } from '.';
 
 export function normGpu({
@@ -21,7 +22,7 @@ export function normGpu({
   eachRow(
     'norm',
     x,
-    withMask(mask, args),
+    maskArguments(mask, args),
     (has) => /* wgsl */ `
     ${maskShader(mask)}
     fn each(row: u32) {
@@ -66,7 +67,7 @@ export function normBackwardGpu({
   eachRow(
     'normBackward',
     sum,
-    withMask(mask, args),
+    maskArguments(mask, args),
     () => /* wgsl */ `
     ${maskShader(mask)}
     fn each(row: u32) {

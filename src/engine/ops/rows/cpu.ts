@@ -1,33 +1,50 @@
 import type { Matrix } from '../../matrix';
 import { floats } from '../../wasm/device';
+import { byRows, eachColumn, eachTask, rowOf, scratch } from '../../wasm/kernel';
+import { add, loop, multiply, smaller } from '../../wasm/simd';
 import type { RowMap } from '.';
 
 export function fillCpu(target: Matrix, value: number): void {
   floats(target).fill(value);
 }
 
-export function combineCpu(from: Matrix, to: Matrix, add: boolean): void {
-  const source = floats(from);
-  const target = floats(to);
-  const { rows, columns } = from;
-  for (let row = 0; row < rows; row++) {
-    const s = row * from.stride;
-    const t = row * to.stride;
-    if (add) for (let c = 0; c < columns; c++) target[t + c] += source[s + c];
-    else for (let c = 0; c < columns; c++) target[t + c] = source[s + c];
-  }
+export function combineCpu(source: Matrix, target: Matrix, adding: boolean): void {
+  const args = {
+    matrices: { source, target },
+    ints: { columns: source.columns },
+    variant: [adding],
+  };
+  eachTask('combine', byRows(source, 8), args, (row, u) => {
+    const [terms, sums] = [rowOf(u.source, row), rowOf(u.target, row)];
+    eachColumn(u.columns, (c) => {
+      c.write(sums, adding ? add(c.read(terms), c.read(sums)) : c.read(terms));
+    });
+  });
 }
 
+/** Rows are summed apart in runs of this many, which keeps rounding errors small. */
+const RUN_ROWS = 256;
+
 export function addColumnSumsCpu(source: Matrix, target: Matrix, squares = false): void {
-  const terms = floats(source);
-  const { rows, columns, stride } = source;
-  const sums = new Float64Array(floats(target));
-  for (let row = 0; row < rows; row++) {
-    const at = row * stride;
-    if (squares) for (let c = 0; c < columns; c++) sums[c] += terms[at + c] * terms[at + c];
-    else for (let c = 0; c < columns; c++) sums[c] += terms[at + c];
-  }
-  floats(target).set(sums);
+  const { rows, columns } = source;
+  const runs = Math.ceil(rows / RUN_ROWS);
+  const out =
+    runs === 1 ? target : scratch(`sums of ${Math.ceil(Math.log2(runs) / 8)}`, runs, columns);
+  if (runs > 1) fillCpu(out, 0);
+  const args = { matrices: { source, out }, ints: { rows, columns }, variant: [squares] };
+  eachTask('sumColumns', { tasks: runs, work: 6 * rows * columns }, args, (run, u) => {
+    const sums = rowOf(u.out, run);
+    loop(multiply(run, RUN_ROWS), smaller(multiply(add(run, 1), RUN_ROWS), u.rows), 1, (row) => {
+      const terms = rowOf(u.source, row);
+      eachColumn(u.columns, (c) => {
+        c.write(
+          sums,
+          add(c.read(sums), squares ? multiply(c.read(terms), c.read(terms)) : c.read(terms)),
+        );
+      });
+    });
+  });
+  if (runs > 1) addColumnSumsCpu(out, target);
 }
 
 export function addRowsCpu(source: Matrix, target: Matrix, { from, to, weights }: RowMap): void {

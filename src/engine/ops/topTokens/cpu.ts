@@ -1,5 +1,5 @@
 import { floats, ints } from '../../wasm/device';
-import { softmaxWithLogSums } from '../crossEntropy/cpu';
+import { logSumsOf } from '../crossEntropy/cpu';
 import { copyDistribution } from '../pointer/cpu';
 import type { Selection } from '.';
 
@@ -21,12 +21,12 @@ function keepLargest(values: Float32Array, best: Float32Array): void {
 }
 
 export function selectCpu({ logits, copy, history, repetitionPenalty, out }: Selection): void {
-  const { logSums } = softmaxWithLogSums(logits);
+  const logSum = logSumsOf(logits);
   const [allScores, seen, best] = [floats(logits), ints(history), floats(out)];
   for (let row = 0; row < logits.rows; row++) {
     const scores = allScores.subarray(row * logits.columns, (row + 1) * logits.columns);
     const copying = copy && copyDistribution(copy, row);
-    const shift = Math.log(copying?.generate ?? 1) - logSums[row];
+    const shift = Math.log(copying?.generate ?? 1) - logSum(row);
     for (let id = 0; id < scores.length; id++) scores[id] += shift;
     copying?.ids.forEach((id, j) => {
       scores[id] = Math.log(Math.exp(scores[id]) + (1 - copying.generate) * copying.weights[j]);

@@ -1,20 +1,48 @@
-import { floats } from '../../wasm/device';
 import type { AdamUpdate } from '.';
+import { variable } from '../../wasm/assembler';
+import { floats } from '../../wasm/device';
+import { byRows, eachColumn, eachTask, rowOf } from '../../wasm/kernel';
+import {
+  add,
+  choose,
+  divide,
+  abs,
+  less,
+  multiply,
+  multiplyAdd,
+  sqrt,
+  subtract,
+  zeros,
+} from '../../wasm/simd';
 
 export function updateCpu({ arrays, clip, settings }: AdamUpdate): void {
-  const [value, gradient, mean, square] = [
-    arrays.value,
-    arrays.gradient,
-    arrays.mean,
-    arrays.square,
-  ].map(floats);
-  const { beta1, beta2, epsilon, shrink, stepSize, squareCorrection } = settings;
-  const factor = floats(clip)[1];
-  for (let i = 0; i < value.length; i++) {
-    const g = gradient[i] * factor;
-    const m = (mean[i] = beta1 * mean[i] + (1 - beta1) * g);
-    const v = (square[i] = beta2 * square[i] + (1 - beta2) * g * g);
-    value[i] = value[i] * shrink - (stepSize * m) / (Math.sqrt(v * squareCorrection) + epsilon);
-  }
-  gradient.fill(0);
+  const args = {
+    matrices: arrays,
+    ints: { columns: arrays.value.columns },
+    floats: {
+      ...settings,
+      factor: floats(clip)[1],
+      rest1: 1 - settings.beta1,
+      rest2: 1 - settings.beta2,
+    },
+  };
+  eachTask('adamw', byRows(arrays.value, 40), args, (row, u) => {
+    const [value, gradient, mean, square] = [u.value, u.gradient, u.mean, u.square].map((matrix) =>
+      rowOf(matrix, row),
+    );
+    eachColumn(u.columns, (c) => {
+      const g = variable(multiply(c.read(gradient), u.factor));
+      const m = variable(multiplyAdd(c.read(mean), u.beta1, multiply(g, u.rest1)));
+      const v = variable(multiplyAdd(c.read(square), u.beta2, multiply(g, g, u.rest2)));
+      const change = divide(
+        multiply(m, u.stepSize),
+        add(sqrt(multiply(v, u.squareCorrection)), u.epsilon),
+      );
+      c.write(value, subtract(multiply(c.read(value), u.shrink), change));
+      // The mean of an unused embedding decays into denormal numbers, which are slow.
+      c.write(mean, choose(less(abs(m), 1e-30), zeros(), m));
+      c.write(square, v);
+      c.write(gradient, zeros());
+    });
+  });
 }

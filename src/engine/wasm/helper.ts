@@ -1,0 +1,4 @@
+// A worker that does nothing but take shares of CPU kernels.
+import { Helper, type Invitation } from './threads';
+
+onmessage = ({ data }: MessageEvent<Invitation>) => new Helper(data).serve();

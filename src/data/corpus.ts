@@ -4,6 +4,7 @@ import { copyDetector, fingerprint } from './duplicates';
 import { countDrop, type Dropped, type Pair } from './pairs';
 import type { SplitName } from './rows';
 import { splitPairs, type Splits, type SplitUnit } from './splits';
+import { plainSummary } from './text';
 
 export interface Corpus extends Splits {
   unit: SplitUnit;
@@ -14,6 +15,8 @@ export interface Corpus extends Splits {
 export interface CorpusSettings extends Record<SplitName, number> {
   seed: number;
   removeDuplicates: boolean;
+  perProject: number | null;
+  plainSummaries: boolean;
 }
 
 export function buildCorpus(
@@ -28,13 +31,29 @@ export function buildCorpus(
     const isCopy = copyDetector(heldOut.map(({ code }) => code));
     const seen = new Set<number>();
     const taken: Pair[] = [];
-    for (const pair of new Random(settings.seed, name).shuffled(splits[name])) {
+    const given = new Map<string, number>();
+    function faultOf({ code, summary, project }: Pair): string | undefined {
+      if (name === 'test') return undefined;
+      if (!/\p{L}/u.test(summary)) return 'no summary in the docstring';
+      if (given.get(project) === settings.perProject) return "more than its project's share";
+      if (!settings.removeDuplicates) return undefined;
+      if (isCopy(code)) return 'a copy or near copy of a held-out function';
+      return seen.size === seen.add(fingerprint(code + summary)).size
+        ? 'a repeat of another row'
+        : undefined;
+    }
+    for (const written of new Random(settings.seed, name).shuffled(splits[name])) {
       if (taken.length === settings[name]) break;
-      if (!settings.removeDuplicates || name === 'test') taken.push(pair);
-      else if (isCopy(pair.code)) countDrop(dropped, 'a copy or near copy of a held-out function');
-      else if (seen.size === seen.add(fingerprint(pair.code + pair.summary)).size)
-        countDrop(dropped, 'a repeat of another row');
-      else taken.push(pair);
+      const pair =
+        settings.plainSummaries && name !== 'test'
+          ? { ...written, summary: plainSummary(written.summary) }
+          : written;
+      const fault = faultOf(pair);
+      if (fault) countDrop(dropped, fault);
+      else {
+        taken.push(pair);
+        given.set(pair.project, (given.get(pair.project) ?? 0) + 1);
+      }
     }
     if (taken.length === 0)
       throw new Error(`The ${name} split is empty once copies of held-out functions are removed.`);

@@ -51,6 +51,8 @@ const NAMED = ['starter', ...(Object.keys(HUB_DATA) as (keyof typeof HUB_DATA)[]
 const pathsSchema = z.strictObject({
   paths: files,
   history: z.boolean().optional(),
+  /** Patterns, as in .gitignore. */
+  exclude: z.array(z.string()).optional(),
   columns: columnMapSchema.optional(),
 });
 export type PathsSource = z.infer<typeof pathsSchema>;

@@ -1,5 +1,5 @@
 // The starter corpus: CPython's standard library, as the build packs it. A module is a project.
-import { strFromU8, unzipSync } from 'fflate';
+import { unzipSync } from 'fflate';
 import { readAsset } from '../assets';
 import { isProblem, type Row } from './rows';
 import { fromBytes, type Bytes } from './sources/bytes';
@@ -11,8 +11,6 @@ async function load(): Promise<Row[]> {
   const files = unzipSync(await readAsset('generated/starter-corpus.zip'));
   const nodes = Object.entries(files)
     .filter(([name]) => /\.(py|jsonl)$/.test(name))
-    // A file with no docstring makes no pair, and is not worth parsing.
-    .filter(([name, bytes]) => !name.endsWith('.py') || strFromU8(bytes, true).includes('"""'))
     .map(([name, bytes]) => ({ name, open: () => Promise.resolve(fromBytes(bytes as Bytes)) }));
   const rows: Row[] = [];
   for await (const item of readSources(nodes))

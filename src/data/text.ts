@@ -41,3 +41,19 @@ export function firstParagraph(docstring: string): string {
   const [paragraph] = docstring.trim().split(/\n[ \t]*\n/, 1);
   return collapseSpace(paragraph.slice(0, SECTION.exec(paragraph)?.index));
 }
+
+const LONG_SUMMARY_WORDS = 24;
+
+/** Without reStructuredText, Epydoc or Markdown markup; and if it is long, its first sentence. */
+export function plainSummary(summary: string): string {
+  const plain = collapseSpace(
+    summary
+      .replace(/(?::[\w:]+:)?`+(?:~[\w.]*\.|[.~!])?([^`]*?)(?: ?<[^`>]*>)?`+_*/g, '$1')
+      .replace(/\b[LCIB]\{(?:[\w.]*\.(?=\w))?([^{}]*?)(?: ?<[^}>]*>)?\}/g, '$1')
+      .replace(/(?<![\w*])\*{1,2}(\w[^*]*)\*{1,2}/g, '$1')
+      .replace(/ ?\[\w+\]_|[-=~]{4,}/g, ''),
+  );
+  return plain.split(' ').length > LONG_SUMMARY_WORDS
+    ? plain.split(/(?<=[a-z)]{2}\.) (?=[A-Z])/, 1)[0]
+    : plain;
+}

@@ -33,10 +33,10 @@ export function groupByTokens<Item>(
   budget: number,
 ): Item[][] {
   const groups: Item[][] = [];
-  let used = Infinity;
+  let used = 0;
   for (const item of items) {
     used += tokensOf(item);
-    if (used > budget) {
+    if (used > budget || groups.length === 0) {
       groups.push([]);
       used = tokensOf(item);
     }

@@ -8,6 +8,8 @@ import { stages } from './run';
 
 export const STARTER_MODEL = 'starter';
 const STARTER_FILES = [
+  'generation_config.json',
+  'tokenizer_config.json',
   'config.json',
   'vocab.json',
   'merges.txt',

@@ -1,6 +1,6 @@
 // The record of one run: all that the page needs to draw it, live or later.
 import type { DeviceInfo } from '../engine/device';
-import { Table, type StoredRecord } from '../storage/database';
+import { Table, type Kind, type StoredRecord } from '../storage/database';
 import type { Experiment } from './experiment/schema';
 import type { History } from './history';
 import type { Fit } from './objectives/objective';
@@ -83,4 +83,25 @@ export async function listRuns(): Promise<Run[]> {
   return (await runs.entries())
     .map(([, run]): Run => (alive(run) ? run : { ...run, status: 'interrupted' }))
     .sort((a, b) => b.createdAt - a.createdAt);
+}
+
+/** The other records that a run reads. */
+export function needsOf({ stages: views, experiment }: Run): { kind: Kind; id: string }[] {
+  const sources = [experiment.data, ...experiment.encoders].map(({ source }) => source);
+  const names = [experiment.model.pretrained, experiment.bertScore?.model].filter(
+    (name) => typeof name === 'string',
+  );
+  return [
+    ...views.flatMap(({ id }) => (id ? [{ kind: 'stage' as const, id }] : [])),
+    ...sources.flatMap((source) =>
+      source && typeof source === 'object' && 'dataset' in source
+        ? [{ kind: 'dataset' as const, id: source.dataset }]
+        : [],
+    ),
+    ...names.map((name) =>
+      name.startsWith('stage:')
+        ? { kind: 'stage' as const, id: name.slice('stage:'.length) }
+        : { kind: 'model' as const, id: name },
+    ),
+  ];
 }

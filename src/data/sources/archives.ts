@@ -1,5 +1,10 @@
-// Opens a zip, a wheel or a tar file as a list of files. Nothing is ever written to disk.
-import { Reader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
+// Opens a zip, a wheel or a tar file as a list of files, never unpacked to disk; and writes zips.
+import {
+  Reader,
+  Uint8ArrayWriter,
+  ZipReader,
+  ZipWriter,
+} from '@zip.js/zip.js/lib/zip-core-native.js';
 import { createTarDecoder } from 'modern-tar';
 import { messageOf } from '../../errors';
 import { collect, fromBytes, streamOf, type ByteSource, type Chunks } from './bytes';
@@ -17,6 +22,16 @@ class SourceReader extends Reader<ByteSource> {
   }
 }
 
+/** A large file that is not compressed, such as a model's weights, is read where it lies. */
+async function storedEntry(
+  zip: ByteSource,
+  { offset, uncompressedSize }: Record<'offset' | 'uncompressedSize', number>,
+): Promise<ByteSource> {
+  const header = new DataView((await zip.read(offset, offset + 30)).buffer);
+  const base = offset + 30 + header.getUint16(26, true) + header.getUint16(28, true);
+  return { size: uncompressedSize, read: (start, end) => zip.read(base + start, base + end) };
+}
+
 export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
   const reader = new ZipReader(new SourceReader(source), {
     useWebWorkers: false,
@@ -31,6 +46,8 @@ export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
   return entries.flatMap((entry) => {
     if (entry.directory) return [];
     const open = async () => {
+      if (entry.compressionMethod === 0 && entry.uncompressedSize > LIMITS.pythonFileBytes)
+        return storedEntry(source, entry);
       if (entry.uncompressedSize > LIMITS.wholeFileBytes)
         throw tooLarge('the file', LIMITS.wholeFileBytes);
       return fromBytes(await entry.getData(new Uint8ArrayWriter()));
@@ -56,4 +73,14 @@ export async function tarFiles(chunks: Chunks, wanted: RegExp): Promise<FileNode
     files.push({ name: header.name, open });
   }
   return files;
+}
+
+/** The files pass through as a stream, and the browser keeps a large result on disk. */
+export async function writeZip(files: Iterable<[string, Chunks]>): Promise<Blob> {
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  const result = new Response(readable, { headers: { 'Content-Type': 'application/zip' } }).blob();
+  const writer = new ZipWriter(writable, { level: 0, useWebWorkers: false });
+  for (const [name, chunks] of files) await writer.add(name, streamOf(chunks));
+  await writer.close();
+  return result;
 }

@@ -7,12 +7,20 @@ import { chunksOf, decodeText, gunzip, type ByteSource } from './bytes';
 import { columnFault, matchColumns, rowReader, type ColumnMap } from './columns';
 import { LIMITS, tooLarge } from './limits';
 import { readDelimited, readJson, readJsonLines, type Entry } from './records';
-import { isFolder, treeOf, walk, type FileNode, type Found, type TreeNode } from './tree';
+import { isFolder, rulesOf, treeOf, walk, type FileNode, type Found, type TreeNode } from './tree';
 
 export const PYTHON = /\.pyw?$/i;
 const TABLE = /\.((jsonl|ndjson|json|csv|tsv)(\.gz)?|parquet)$/i;
 const ZIP = /\.(zip|whl|egg)$/i;
-const TAR = /\.(tar|tar\.gz|tgz)$/i;
+const ARCHIVE = /\.(zip|whl|egg|tar|tar\.gz|tgz)$/i;
+
+export interface ReadOptions {
+  columns?: ColumnMap;
+  /** Patterns, as in .gitignore. */
+  exclude?: string[];
+  /** An archive inside another is not opened. */
+  inArchive?: boolean;
+}
 
 export async function readPythonText(source: ByteSource): Promise<string> {
   if (source.size > LIMITS.pythonFileBytes) throw tooLarge('the file', LIMITS.pythonFileBytes);
@@ -95,18 +103,18 @@ async function* readTable(
   if (first) throw new Error('the file has no rows');
 }
 
-/** A folder's Python files, or, if it has none, its tables. */
+/** A folder's Python files, or, if it has none, its tables, or else its archives. */
 async function* readFolder(
   children: TreeNode[],
   base: string,
   project: string,
-  columns: ColumnMap,
+  options: ReadOptions,
 ): AsyncGenerator<Item> {
-  for (const wanted of [PYTHON, TABLE]) {
+  for (const wanted of [PYTHON, TABLE, ...(options.inArchive ? [] : [ARCHIVE])]) {
     let any = false;
-    for await (const found of walk(children, base, wanted)) {
+    for await (const found of walk(children, base, wanted, rulesOf(base, options.exclude ?? []))) {
       any ||= 'file' in found;
-      if ('file' in found) yield* readFile(found, project, columns);
+      if ('file' in found) yield* readFile(found, project, options);
       else if (wanted === PYTHON) yield found;
     }
     if (any) return;
@@ -124,14 +132,17 @@ async function archiveFiles(source: ByteSource, path: string): Promise<FileNode[
 async function* readFile(
   { path, file }: Found,
   project: string,
-  columns: ColumnMap,
+  options: ReadOptions,
 ): AsyncGenerator<Item> {
   try {
     const source = await file.open();
     if (PYTHON.test(path)) yield* readPython(source, path, project);
-    else if (TABLE.test(path)) yield* readTable(source, path, columns);
-    else if (ZIP.test(path) || TAR.test(path)) {
-      yield* readFolder(treeOf(await archiveFiles(source, path)), `${path}/`, path, columns);
+    else if (TABLE.test(path)) yield* readTable(source, path, options.columns ?? {});
+    else if (ARCHIVE.test(path)) {
+      yield* readFolder(treeOf(await archiveFiles(source, path)), `${path}/`, path, {
+        ...options,
+        inArchive: true,
+      });
     } else
       yield broken(
         path,
@@ -145,10 +156,10 @@ async function* readFile(
 /** Each folder or archive given is a project. A node's name begins the paths of its rows. */
 export async function* readSources(
   nodes: readonly TreeNode[],
-  columns: ColumnMap = {},
+  options: ReadOptions = {},
 ): AsyncGenerator<Item> {
   for (const node of nodes) {
-    if (isFolder(node)) yield* readFolder(await node.list(), `${node.name}/`, node.name, columns);
-    else yield* readFile({ path: node.name, file: node }, '', columns);
+    if (isFolder(node)) yield* readFolder(await node.list(), `${node.name}/`, node.name, options);
+    else yield* readFile({ path: node.name, file: node }, '', options);
   }
 }

@@ -55,6 +55,12 @@ interface Rules {
   patterns: Ignore;
 }
 
+export function rulesOf(base: string, patterns: string | string[]): Rules[] {
+  return [
+    { base, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) },
+  ];
+}
+
 function isIgnored(rules: readonly Rules[], path: string): boolean {
   for (const { base, patterns } of rules.toReversed()) {
     const { ignored, unignored } = patterns.test(path.slice(base.length));
@@ -80,10 +86,7 @@ export async function* walk(
   if (own && !isFolder(own)) {
     const source = await own.open();
     const text = new TextDecoder().decode(await source.read(0, source.size));
-    rules.push({
-      base,
-      patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text),
-    });
+    rules.push(...rulesOf(base, text));
   }
   for (const node of children.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = base + node.name + (isFolder(node) ? '/' : '');
@@ -93,7 +96,8 @@ export async function* walk(
         : !wanted.test(node.name) || node.name.startsWith('._')
     )
       continue;
-    if (isIgnored(rules, path)) yield { kind: 'skipped', path, reason: 'listed in .gitignore' };
+    if (isIgnored(rules, path))
+      yield { kind: 'skipped', path, reason: 'excluded, or listed in .gitignore' };
     else if (!isFolder(node)) yield { path, file: node };
     else {
       try {

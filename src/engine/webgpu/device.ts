@@ -1,5 +1,6 @@
 // Opens a WebGPU adapter as the engine's device, and turns its faults into errors.
 import * as tf from '@tensorflow/tfjs';
+import { isSoftware } from '../chooseBackend';
 import { device, type Device, type DeviceInfo } from '../device';
 import type { Matrix } from '../matrix';
 import { LabBackend } from './backend';
@@ -17,10 +18,6 @@ export const TUNINGS = {
   hardware: { rowLanes: 64, stagedTiles: true },
   software: { rowLanes: 1, stagedTiles: false },
 } satisfies Record<string, Tuning>;
-
-export function isSoftware({ info }: GPUAdapter): boolean {
-  return info.isFallbackAdapter || /swiftshader|software/i.test(info.architecture);
-}
 
 export class WebGpuDevice implements Device {
   readonly capacity = Infinity;

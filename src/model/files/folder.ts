@@ -22,6 +22,8 @@ export const MODEL_FILES = [
   'vocab.json',
   'merges.txt',
   'tokenizer.json',
+  'tokenizer_config.json',
+  'generation_config.json',
   FINGERPRINTS,
   ...WEIGHT_FILES,
 ];

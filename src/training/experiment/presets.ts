@@ -39,6 +39,8 @@ const thesis = {
     sourceTokens: 256,
     targetTokens: 64,
     removeDuplicates: true,
+    perProject: null,
+    plainSummaries: false,
     seed: 1,
   },
   model: { pretrained: 'microsoft/codebert-base' },

@@ -101,6 +101,10 @@ const fields = {
     sourceTokens: count.min(4).max(4096),
     targetTokens: count.min(2).max(512),
     removeDuplicates: z.boolean(),
+    /** The most training rows that one project may give. */
+    perProject: count.nullable(),
+    /** Strips markup from the summaries that are learned from. Test references stay as written. */
+    plainSummaries: z.boolean(),
     /** Decides the splits and samples, which stay the same whatever the training seed. */
     seed,
   }),

@@ -111,16 +111,12 @@ export async function prepareData(
   hub: Hub,
 ): Promise<Corpus & { hash: string }> {
   const { experiment } = pipeline.run;
-  const { source, train, validation, test, target, removeDuplicates, seed } = experiment.data;
-  const identity = [
-    await sourceIdentity(source),
-    train,
-    validation,
-    test,
-    target,
-    removeDuplicates,
-    seed,
-  ];
+  const identity = {
+    ...experiment.data,
+    source: await sourceIdentity(experiment.data.source),
+    sourceTokens: null,
+    targetTokens: null,
+  };
   const done = await pipeline.stage<Pick<Corpus, 'unit' | 'dropped'>>(
     'data',
     identity,

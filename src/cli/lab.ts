@@ -1,0 +1,139 @@
+// Opens the real app in headless Chromium, and calls it.
+import { createWriteStream, existsSync } from 'node:fs';
+import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { chromium, type Page } from 'playwright';
+import { DEFAULT_HUB } from '../data/hub/client';
+import type { PathsSource, Source } from '../data/source';
+import type { BackendChoice } from '../engine/chooseBackend';
+import { messageOf } from '../errors';
+import type { Automation } from '../ui/automation';
+import { launchOptions } from './browser';
+import { readPaths } from './disk';
+import { endProgress, showProgress } from './progress';
+import { serve } from './server';
+
+/** Browser storage belongs to an origin. This one is the same whatever port is free. */
+const HOST = 'docstring-lab.localhost';
+
+export class Lab {
+  constructor(
+    private readonly page: Page,
+    /** A private folder, removed at the end. */
+    readonly scratch: string,
+  ) {}
+
+  async call<Name extends keyof Automation>(
+    name: Name,
+    ...[argument]: Parameters<Automation[Name]>
+  ): Promise<Awaited<ReturnType<Automation[Name]>>> {
+    const outcome = await this.page
+      .evaluate(
+        async ([method, value]) => {
+          try {
+            return {
+              result: await (window.lab[method] as (value: unknown) => Promise<unknown>)(value),
+            };
+          } catch (error) {
+            return { error: error instanceof Error ? error.message : String(error) };
+          }
+        },
+        [name, argument] as [keyof Automation, unknown],
+      )
+      .catch((cause: unknown) => {
+        throw new Error('The browser closed or crashed. Run the same command again to go on.', {
+          cause,
+        });
+      });
+    if (outcome.error !== undefined) throw new Error(outcome.error);
+    return outcome.result as Awaited<ReturnType<Automation[Name]>>;
+  }
+
+  async give(paths: string[]): Promise<void> {
+    await this.page.setInputFiles('#automation', paths);
+  }
+
+  /** Saves what `start` has the page download. */
+  async receive(path: string, start: () => Promise<void>): Promise<void> {
+    const [download] = await Promise.all([
+      this.page.waitForEvent('download', { timeout: 0 }),
+      start(),
+    ]);
+    await download.saveAs(path);
+  }
+
+  /** Rows are named from the last part of each path, so they hash the same wherever they lie. */
+  async importPaths(from: PathsSource): Promise<Source> {
+    const file = join(this.scratch, 'items.jsonl');
+    const nameOf = (path: string) => basename(resolve(path));
+    let count = 0;
+    await pipeline(async function* () {
+      for await (const item of readPaths(from, nameOf)) {
+        if (++count % 1000 === 0) showProgress(`Reading: ${count} rows`);
+        yield `${JSON.stringify(item)}\n`;
+      }
+    }, createWriteStream(file));
+    await this.give([file]);
+    const { id, name } = await this.call('importItems', from.paths.map(nameOf).join(', '));
+    return { dataset: id, name, from };
+  }
+
+  /** A path is imported. Anything else is a name that the app knows. */
+  async findModel(name: string, base = '.'): Promise<string> {
+    const path = resolve(base, name);
+    if (name === 'starter' || !existsSync(path)) {
+      if (/^[./~]|\.zip$/.test(name)) throw new Error(`${name}: there is no such file or folder.`);
+      return name;
+    }
+    const inside =
+      (await stat(path)).isDirectory() &&
+      (await readdir(path, { withFileTypes: true })).filter((entry) => !entry.isDirectory());
+    if (inside && !inside.some((entry) => entry.name === 'config.json'))
+      throw new Error(`${name} is not a model's folder: it has no config.json.`);
+    await this.give(inside ? inside.map((entry) => join(path, entry.name)) : [path]);
+    return this.call('importModel', basename(path));
+  }
+}
+
+/** Without a `profile` folder, nothing that the browser stores is kept. */
+export async function withLab<Result>(
+  { profile, backend }: { profile?: string; backend: BackendChoice },
+  work: (lab: Lab) => Promise<Result>,
+): Promise<Result> {
+  const server = await serve(0, process.env.HF_ENDPOINT ?? DEFAULT_HUB);
+  const scratch = await mkdtemp(join(tmpdir(), 'docstring-lab-'));
+  try {
+    const options = launchOptions([
+      `--host-resolver-rules=MAP ${HOST} 127.0.0.1:${(server.address() as AddressInfo).port}`,
+    ]);
+    const context = await chromium
+      .launchPersistentContext(profile ?? join(scratch, 'browser'), options)
+      .catch((cause: unknown) => {
+        const busy = /ProcessSingleton|SingletonLock|already in use/.test(String(cause));
+        throw new Error(
+          busy
+            ? `Another command is using ${profile}. Wait for it, or give another --out.`
+            : `The browser did not start: ${messageOf(cause)}`,
+          { cause },
+        );
+      });
+    try {
+      const [page] = context.pages();
+      await page.exposeFunction('showProgress', showProgress);
+      await page.goto(`http://${HOST}/#/automation`);
+      await page.waitForSelector('#automation', { state: 'attached' });
+      const lab = new Lab(page, scratch);
+      await lab.call('configure', { backend, hub: `http://${HOST}/hub` });
+      return await work(lab);
+    } finally {
+      await context.close();
+    }
+  } finally {
+    endProgress();
+    server.close().closeAllConnections();
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,158 @@
+#!/usr/bin/env node
+// The command line's grammar. Each command loads only when it is called.
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { description, version } from '../../package.json';
+import { setAssetReader } from '../assets';
+import { ROLES, type ColumnMap } from '../data/sources/columns';
+import { decodingSchema, type Decoding } from '../decoding/settings';
+import type { BackendChoice } from '../engine/chooseBackend';
+import { messageOf } from '../errors';
+import { warn } from './progress';
+import { APP_FOLDER } from './server';
+
+const PORT = 4747;
+
+const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  return Number(text);
+};
+
+function addColumn(text: string, columns: ColumnMap = {}): ColumnMap {
+  const [, role = '', name] = /^(\w+)=(.+)$/.exec(text) ?? [];
+  if (!(ROLES as string[]).includes(role))
+    throw new InvalidArgumentError(`Write ROLE=COLUMN, with a role from: ${ROLES.join(', ')}.`);
+  return { ...columns, [role]: name };
+}
+
+const decodingSetting = (key: keyof Decoding) => (text: string) => {
+  const { data, error } = decodingSchema.shape[key].safeParse(Number(text));
+  if (error) throw new InvalidArgumentError(error.issues[0].message);
+  return data;
+};
+
+const backend = () =>
+  new Option('--backend <name>', 'where to compute; auto takes WebGPU only on real hardware')
+    .choices(['auto', 'webgpu', 'wasm'])
+    .default('auto');
+const model = () =>
+  new Option('--model <model>', 'an exported folder or archive').default('starter');
+const column = () =>
+  new Option(
+    '--column <role=name>',
+    'say which column of a table plays a role, such as code=body',
+  ).argParser(addColumn);
+const exclude = () =>
+  new Option('--exclude <pattern>', 'leave out files, as .gitignore would').argParser(
+    (pattern, earlier: string[] | undefined) => [...(earlier ?? []), pattern],
+  );
+
+interface Options extends Partial<Pick<Decoding, 'beams' | 'lengthPenalty' | 'repetitionPenalty'>> {
+  backend: BackendChoice;
+  model: string;
+  out: string;
+  to: string;
+  port: number;
+  column?: ColumnMap;
+  exclude?: string[];
+  history?: boolean;
+}
+
+const sourceOf = (paths: string[], options: Options) => ({
+  paths,
+  columns: options.column,
+  exclude: options.exclude,
+  history: options.history,
+});
+
+const program = new Command('docstring-lab')
+  .description(description)
+  .version(version)
+  .showSuggestionAfterError(false);
+
+program
+  .command('serve', { isDefault: true })
+  .description('serve the app on this machine (the default)')
+  .option('--port <number>', 'runs are stored by port, so keep to one', wholeNumber(1, 65535), PORT)
+  .allowExcessArguments()
+  .action(async (options: Options, { args }: Command) => {
+    if (args.length > 0) throw new Error(`There is no command "${args[0]}". See --help.`);
+    await (await import('./commands/serve')).serve(options);
+  });
+
+program
+  .command('run')
+  .description('run an experiment, or go on with one that was interrupted')
+  .argument('<experiment>', 'a preset, an experiment file or a report.json')
+  .requiredOption('--out <folder>', 'where the report, the predictions and the checkpoints go')
+  .addOption(backend())
+  .option('--seed <number>', "in place of the experiment's seed", wholeNumber(0, 2 ** 31))
+  .option('--data <path...>', "in place of the experiment's data")
+  .action(async (what: string, options: Options) =>
+    (await import('./commands/run')).run(what, options),
+  );
+
+program
+  .command('export')
+  .description('export a run as an archive, or one of its models as a folder')
+  .argument('<folder>', "the run's --out")
+  .requiredOption('--to <path>', 'the archive, or for a model a folder or a .zip')
+  .option('--model <name>', 'an arm or an encoder of the run')
+  .option('--half', "keep the model's weights in 16 bits")
+  .action(async (out: string, options: Options) =>
+    (await import('./commands/export')).exportFrom(out, options),
+  );
+
+program
+  .command('extract')
+  .description('print a line of JSON for each function or row')
+  .argument('<path...>', 'Python files, folders, archives or tables')
+  .option('--history', "read git repositories' commits, for functions before and after")
+  .addOption(column())
+  .addOption(exclude())
+  .action(async (paths: string[], options: Options) =>
+    (await import('./commands/extract')).extract(sourceOf(paths, options)),
+  );
+
+program
+  .command('score')
+  .description('score predictions against references')
+  .argument('<file>', 'rows of {prediction, reference}')
+  .option('--json', 'print JSON')
+  .action(async (path: string, options: { json?: boolean }) =>
+    (await import('./commands/score')).score(path, options),
+  );
+
+program
+  .command('evaluate')
+  .description("score a model on a data set's documented functions")
+  .argument('<path...>', 'anything that extract reads')
+  .addOption(model())
+  .option('--json', 'print JSON')
+  .option('--beams <number>', "in place of the model's own setting", decodingSetting('beams'))
+  .option('--length-penalty <number>', 'likewise', decodingSetting('lengthPenalty'))
+  .option('--repetition-penalty <number>', 'likewise', decodingSetting('repetitionPenalty'))
+  .addOption(backend())
+  .addOption(column())
+  .addOption(exclude())
+  .action(async (paths: string[], options: Options) => {
+    const decoding = Object.fromEntries(
+      Object.entries(options).filter(([key]) => key in decodingSchema.shape),
+    );
+    await (
+      await import('./commands/evaluate')
+    ).evaluate(sourceOf(paths, options), decoding, options);
+  });
+
+setAssetReader((path) => readFile(join(APP_FOLDER, path)));
+// A reader such as `head` may close the pipe early, which is no fault.
+process.stdout.on('error', ({ code }: NodeJS.ErrnoException) =>
+  process.exit(code === 'EPIPE' ? 0 : 1),
+);
+
+program.parseAsync().catch((error: unknown) => {
+  warn(`error: ${messageOf(error)}`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,73 @@
+// What takes up the browser's storage, and deleting it without breaking any run that remains.
+import { KINDS, Table, type Kind, type StoredRecord } from '../storage/database';
+import { collectGarbage } from '../storage/files';
+import { listRuns, needsOf, runLock, runs, stages, type Run } from './run';
+
+export interface Holding {
+  kind: Kind;
+  id: string;
+  name: string;
+  /** What deleting it would free. */
+  bytes: number;
+  /** Runs that cannot do without it. */
+  neededBy: string[];
+}
+
+const bytesOf = ({ files }: StoredRecord) =>
+  [
+    ...new Map(Object.values(files).map((file) => [file?.chunks.join(), file?.size ?? 0])).values(),
+  ].reduce((sum, size) => sum + size, 0);
+
+const needs = (run: Run, kind: Kind, id: string) =>
+  needsOf(run).some((need) => need.kind === kind && need.id === id);
+
+function ownStages(run: Run, all: readonly Run[]): Set<string> {
+  const unshared = needsOf(run).filter(
+    ({ kind, id }) =>
+      kind === 'stage' && !all.some((other) => other.id !== run.id && needs(other, kind, id)),
+  );
+  return new Set(unshared.map(({ id }) => id));
+}
+
+export async function listHoldings(): Promise<Holding[]> {
+  const [all, stageRecords] = [await listRuns(), await stages.entries()];
+  const holdings = all.map((run): Holding => {
+    const own = ownStages(run, all);
+    const bytes = stageRecords.reduce(
+      (sum, [id, record]) => sum + (own.has(id) ? bytesOf(record) : 0),
+      bytesOf(run),
+    );
+    return { kind: 'run', id: run.id, name: run.experiment.name, bytes, neededBy: [] };
+  });
+  for (const kind of KINDS.filter((kind) => kind !== 'run' && kind !== 'stage')) {
+    for (const [id, record] of await new Table<StoredRecord & { name: string }>(kind).entries()) {
+      const neededBy = all
+        .filter((run) => run.status !== 'finished' && needs(run, kind, id))
+        .map((run) => run.experiment.name);
+      holdings.push({ kind, id, name: record.name, bytes: bytesOf(record), neededBy });
+    }
+  }
+  return holdings;
+}
+
+async function deleteRun(id: string): Promise<void> {
+  await navigator.locks.request(runLock(id), { ifAvailable: true }, async (lock) => {
+    if (!lock) throw new Error('This run is going on. Stop it before you delete it.');
+    const all = await listRuns();
+    const run = all.find((candidate) => candidate.id === id);
+    for (const stage of run ? ownStages(run, all) : []) await stages.delete(stage);
+    await runs.delete(id);
+  });
+}
+
+export async function deleteHolding({ kind, id }: Pick<Holding, 'kind' | 'id'>): Promise<void> {
+  const [waiting] = (await listRuns()).filter(
+    (run) => run.status !== 'finished' && needs(run, kind, id),
+  ) as (Run | undefined)[];
+  if (waiting)
+    throw new Error(
+      `The unfinished run "${waiting.experiment.name}" needs this. Finish or delete that first.`,
+    );
+  await (kind === 'run' ? deleteRun(id) : new Table(kind).delete(id));
+  await collectGarbage();
+}

@@ -1,0 +1,2 @@
+if (location.hash === '#/automation') await import('./automation');
+export {};

@@ -1,0 +1,54 @@
+// `vite build` makes the static site in dist/app, and `vite build --ssr` the command line in dist/cli.
+import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { defineConfig, type Plugin, type UserConfig } from 'vite';
+import { generateAssets } from './src/build/assets.ts';
+import { CONTENT_POLICY } from './src/policy.ts';
+
+const site: Plugin = {
+  name: 'docstring-lab',
+  buildStart: () => generateAssets(import.meta.dirname),
+  transformIndexHtml: () => [
+    {
+      tag: 'meta',
+      attrs: { 'http-equiv': 'Content-Security-Policy', content: CONTENT_POLICY },
+      injectTo: 'head-prepend',
+    },
+  ],
+};
+
+/**
+ * TensorFlow.js 4.22 starts its WASM threads from a function's text. A minifier drops that
+ * function's check for an outer variable, which the threads lack. This can go with that trick.
+ */
+const keepWasmThreadsWorking = (): Plugin => ({
+  name: 'tfjs-wasm-threads',
+  transform: {
+    filter: { id: /tfjs-backend-wasm-threaded-simd\.js$/ },
+    handler: (code) => code.replace('typeof _scriptDir !== "undefined" && _scriptDir', 'false'),
+  },
+});
+
+const app: UserConfig = {
+  base: './',
+  plugins: [svelte(), site],
+  worker: { format: 'es', plugins: () => [keepWasmThreadsWorking()] },
+  build: {
+    outDir: 'dist/app',
+    target: 'es2023',
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 2000,
+    reportCompressedSize: false,
+  },
+};
+
+const commandLine: UserConfig = {
+  publicDir: false,
+  ssr: { noExternal: true, external: ['playwright'] },
+  build: {
+    outDir: 'dist/cli',
+    target: 'node20',
+    rolldownOptions: { input: 'src/cli/main.ts', output: { chunkFileNames: '[name]-[hash].js' } },
+  },
+};
+
+export default defineConfig(({ isSsrBuild }) => (isSsrBuild ? commandLine : app));

@@ -1,0 +1,54 @@
+// Estimates or runs one experiment. Each gets a new worker, and so a fresh device.
+import './setup';
+import { expose } from 'comlink';
+import { Hub } from '../src/data/hub/client';
+import type { BackendChoice } from '../src/engine/chooseBackend';
+import { openDevice } from '../src/engine/openDevice';
+import { Control } from '../src/training/control';
+import { estimate } from '../src/training/estimate';
+import type { Experiment } from '../src/training/experiment/schema';
+import { runs, type Run } from '../src/training/run';
+import { newRun, runExperiment } from '../src/training/runExperiment';
+import { architectureOf } from '../src/training/stages/base';
+
+export interface RunRequest {
+  /** Of a run to resume, or for the new one. */
+  id: string;
+  experiment: Experiment;
+  backend: BackendChoice;
+  hub: string;
+  checkpointSeconds: number;
+}
+
+const control = new Control();
+
+const api = {
+  async estimate(
+    { experiment, backend, hub }: Pick<RunRequest, 'experiment' | 'backend' | 'hub'>,
+    rows?: number,
+  ) {
+    const device = await openDevice(backend);
+    return {
+      device,
+      ...(await estimate(experiment, await architectureOf(experiment, new Hub(hub)), rows)),
+    };
+  },
+  async run(
+    { id, experiment, backend, hub, checkpointSeconds }: RunRequest,
+    show: (run: Run) => void,
+  ): Promise<Run> {
+    const earlier = await runs.get(id);
+    await openDevice(earlier?.device.backend ?? backend);
+    return runExperiment(earlier ?? newRun(id, experiment), new Hub(hub), {
+      control,
+      show,
+      checkpointSeconds,
+    });
+  },
+  command(action: 'pause' | 'resume' | 'stop'): void {
+    control[action]();
+  },
+};
+
+export type TrainingWorker = typeof api;
+expose(api);

@@ -1,11 +1,14 @@
-// Imports data sets.
+// Imports data sets and projects, and answers questions about them.
 import { nodesOf, type Picked } from './setup';
 import { expose } from 'comlink';
 import type { Item } from '../src/data/rows';
+import type { Source } from '../src/data/source';
 import { chunksOf, decodeText, fromBlob, linesOf } from '../src/data/sources/bytes';
 import { readSources, type ReadOptions } from '../src/data/sources/read';
 import { isFolder, treeOf } from '../src/data/sources/tree';
+import type { Survey } from '../src/data/survey';
 import { importDataset } from '../src/storage/datasets';
+import { openExample, openReview, reviewPatch, trainingPairs } from '../src/writing/reviewFiles';
 
 async function* itemsOf(
   picked: Picked[],
@@ -26,7 +29,17 @@ async function* parsedLines(file: File): AsyncGenerator<Item> {
     for (const line of lines) yield JSON.parse(decodeText(line)) as Item;
 }
 
+let survey: Survey;
+
 const api = {
+  async openSurvey(source: Source, model: string, hub: string) {
+    survey = await (await import('../src/training/openSurvey')).openSurvey(source, model, hub);
+    return survey.describe();
+  },
+  search: (query: string, page: number) => survey.search(query, page),
+  openReview: (picked?: Picked[]) => (picked ? openReview(nodesOf(picked)) : openExample()),
+  trainingPairs,
+  reviewPatch,
   importPicked: (
     name: string,
     picked: Picked[],

@@ -6,14 +6,18 @@ import type { Source } from '../src/data/source';
 import type { Decoding } from '../src/decoding/settings';
 import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openDevice } from '../src/engine/openDevice';
+import { Control, Stopped } from '../src/training/control';
 import { findModel } from '../src/training/findModel';
 import { localRows } from '../src/training/stages/data';
 import { evaluate } from '../src/writing/evaluate';
+import { explain, type Explanation } from '../src/writing/explain';
 import { Writer, type Candidate } from '../src/writing/writer';
 
 const MOST_LOADED = 4;
 const writers = new Map<string, Promise<Writer>>();
+const control = new Control();
 let hub = new Hub();
+let newest = 0;
 
 function writerOf(name: string): Promise<Writer> {
   const loading = writers.get(name) ?? findModel(name, hub).then((folder) => Writer.open(folder));
@@ -33,6 +37,23 @@ const api = {
   open(backend: BackendChoice, hubUrl: string) {
     hub = new Hub(hubUrl);
     return openDevice(backend);
+  },
+  /** Resolves to undefined if a request with a later ticket has overtaken it. */
+  async explain(
+    ticket: number,
+    model: string,
+    text: string,
+    decoding: Partial<Decoding>,
+  ): Promise<Explanation | undefined> {
+    newest = Math.max(newest, ticket);
+    async function checkStale(): Promise<void> {
+      await control.check();
+      if (ticket < newest) throw new Stopped();
+    }
+    return explain(await writerOf(model), text, decoding, checkStale).catch((error: unknown) => {
+      if (error instanceof Stopped) return undefined;
+      throw error;
+    });
   },
   evaluate: async (
     model: string,

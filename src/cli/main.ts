@@ -9,6 +9,7 @@ import { ROLES, type ColumnMap } from '../data/sources/columns';
 import { decodingSchema, type Decoding } from '../decoding/settings';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
+import { STYLES } from '../python/styles';
 import { warn } from './progress';
 import { APP_FOLDER } from './server';
 
@@ -145,6 +146,19 @@ program
       await import('./commands/evaluate')
     ).evaluate(sourceOf(paths, options), decoding, options);
   });
+
+program
+  .command('suggest')
+  .description('write the docstrings that Python files lack, as a unified diff')
+  .argument('<path...>', 'Python files or folders')
+  .addOption(model())
+  .option('--write', 'change the files in place')
+  .addOption(new Option('--style <name>', "in place of the project's own").choices(STYLES))
+  .addOption(backend())
+  .addOption(exclude())
+  .action(async (paths: string[], options: Options) =>
+    (await import('./commands/suggest')).suggest(paths, options),
+  );
 
 setAssetReader((path) => readFile(join(APP_FOLDER, path)));
 // A reader such as `head` may close the pipe early, which is no fault.

@@ -24,7 +24,7 @@ export function buildCorpus(
   settings: CorpusSettings,
   dropped: Dropped = {},
 ): Corpus {
-  const { splits, unit } = splitPairs(pairs, settings.seed);
+  const { splits, unit } = splitPairs(pairs, settings);
 
   // Copies leave the training side, so that a published test split stays whole.
   function sample(name: SplitName, heldOut: Pair[]): Pair[] {

@@ -15,27 +15,39 @@ const UNITS: [SplitUnit, (pair: Pair, index: number) => string][] = [
   ['function', (_, index) => String(index)],
 ];
 
-/** Each held-out split aims at a tenth of the rows, and may end with half to twice that. */
-function splitGroups(groups: Map<string, Pair[]>, total: number, seed: number): Splits | undefined {
-  const aim = Math.max(1, total / 10);
+type Wanted = Record<'validation' | 'test', number>;
+
+/**
+ * A held-out split aims at a tenth of the rows, or at four times what will be drawn from it if that
+ * is less. It may end with half to twice its aim.
+ */
+function splitGroups(
+  groups: Map<string, Pair[]>,
+  aimOf: (name: keyof Wanted) => number,
+  seed: number,
+): Splits | undefined {
   const splits: Splits = { train: [], validation: [], test: [] };
+  const heldOut = ['test', 'validation'] as const;
   const ordered = Array.from(groups, ([key, pairs]) => ({
     pairs,
     rank: deriveSeed(seed, key),
   })).sort((a, b) => a.rank - b.rank);
   for (const { pairs } of ordered) {
-    const room = [splits.test, splits.validation].find(
-      ({ length }) => length < aim && length + pairs.length <= 2 * aim,
+    const room = heldOut.find(
+      (name) =>
+        splits[name].length < aimOf(name) && splits[name].length + pairs.length <= 2 * aimOf(name),
     );
-    for (const pair of pairs) (room ?? splits.train).push(pair);
+    for (const pair of pairs) splits[room ?? 'train'].push(pair);
   }
-  return SPLIT_NAMES.every((name) => splits[name].length >= aim / 2) ? splits : undefined;
+  return splits.train.length > 0 && heldOut.every((name) => splits[name].length >= aimOf(name) / 2)
+    ? splits
+    : undefined;
 }
 
 /** Uses the data's own splits if it has all three, and otherwise the largest unit that divides it. */
 export function splitPairs(
   pairs: readonly Pair[],
-  seed: number,
+  { seed, ...wanted }: Wanted & { seed: number },
 ): { splits: Splits; unit: SplitUnit } {
   const [train, validation, test] = SPLIT_NAMES.map((name) =>
     pairs.filter(({ split = 'train' }) => split === name),
@@ -49,7 +61,10 @@ export function splitPairs(
       const key = keyOf(pair, index);
       if (!groups.get(key)?.push(pair)) groups.set(key, [pair]);
     });
-    const splits = splitGroups(groups, pairs.length, seed);
+    const tenth = Math.max(1, pairs.length / 10);
+    const splits =
+      splitGroups(groups, (name) => Math.min(tenth, 4 * wanted[name]), seed) ??
+      splitGroups(groups, () => tenth, seed);
     if (splits) return { splits, unit };
   }
   throw new Error(`The data has ${pairs.length} documented functions, and a run needs at least 3.`);

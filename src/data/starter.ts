@@ -1,5 +1,5 @@
 // The starter corpus: CPython's standard library, as the build packs it. A module is a project.
-import { unzipSync } from 'fflate';
+import { unzipSync, type Unzipped } from 'fflate';
 import { readAsset } from '../assets';
 import { isProblem, type Row } from './rows';
 import { fromBytes, type Bytes } from './sources/bytes';
@@ -7,8 +7,11 @@ import { readSources } from './sources/read';
 
 export const moduleOf = (path: string): string => path.split(/[/.]/, 1)[0];
 
+export const starterFiles = async (): Promise<Unzipped> =>
+  unzipSync(await readAsset('generated/starter-corpus.zip'));
+
 async function load(): Promise<Row[]> {
-  const files = unzipSync(await readAsset('generated/starter-corpus.zip'));
+  const files = await starterFiles();
   const nodes = Object.entries(files)
     .filter(([name]) => /\.(py|jsonl)$/.test(name))
     .map(([name, bytes]) => ({ name, open: () => Promise.resolve(fromBytes(bytes as Bytes)) }));

@@ -23,6 +23,8 @@ export interface Context {
   /** A layer's self-attention keys and values, given its projection of the present tokens. */
   selfKeys(layer: number, projected: Matrix): Matrix;
   crossKeys(layer: number): Matrix;
+  /** Is shown each layer's cross-attention queries, and its keys and values. */
+  observe?: (layer: number, queries: Matrix, keysValues: Matrix) => void;
 }
 
 export class Decoder {
@@ -88,7 +90,9 @@ export class Decoder {
           const stream = addToStream(pass, model, start, earlier, layer.self.output);
 
           const queries = linear(pass, stream.hidden, layer.cross.query);
-          const read = attention(pass, queries, context.crossKeys(index), crossLayout, model);
+          const keysValues = context.crossKeys(index);
+          context.observe?.(index, queries, keysValues);
+          const read = attention(pass, queries, keysValues, crossLayout, model);
           return feedForward(
             pass,
             model,

@@ -5,7 +5,7 @@ import { crossEntropy } from '../engine/ops/crossEntropy';
 import { Parameters } from '../engine/parameters';
 import type { Pass } from '../engine/pass';
 import { START, type Architecture } from './architecture';
-import { Decoder } from './decoder';
+import { Decoder, type Context } from './decoder';
 import { Encoder } from './encoder';
 import { pack, type Tokens } from './packing';
 
@@ -31,6 +31,7 @@ export class EncoderDecoder {
     pass: Pass,
     examples: readonly Example[],
     encoded?: Matrix,
+    observe?: Context['observe'],
   ): ReturnType<Decoder['decode']> {
     const source = pack(examples.map(({ source }) => source));
     const shifted = pack(examples.map(({ target }) => [START, ...target.slice(0, -1)]));
@@ -40,6 +41,7 @@ export class EncoderDecoder {
       sourceIds: upload(source.ids),
       selfLayout: attentionLayout(pairSpans(shifted.spans), true),
       crossLayout: attentionLayout(pairSpans(shifted.spans, source.spans)),
+      observe,
       selfKeys: (_, projected) => projected,
       crossKeys: (layer) => this.decoder.projectMemory(pass, layer, memory),
     });

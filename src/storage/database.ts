@@ -32,16 +32,16 @@ export function upgrade<Value>({ format, value }: { format: number; value: Value
   return value;
 }
 
-export async function write(key: string, value: unknown): Promise<void> {
-  try {
-    await set(key, value, store);
-  } catch (cause) {
-    if (!(cause instanceof Error) || cause.name !== 'QuotaExceededError') throw cause;
-    throw new Error(
-      "The browser's storage is full. Free some disk or delete runs under Storage, then resume.",
-      { cause },
-    );
-  }
+function explainFullDisk(cause: unknown): never {
+  if (!(cause instanceof Error) || cause.name !== 'QuotaExceededError') throw cause;
+  throw new Error(
+    "The browser's storage is full. Free some disk or delete runs under Storage, then resume.",
+    { cause },
+  );
+}
+
+export function write(key: string, value: unknown): Promise<void> {
+  return set(key, value, store).catch(explainFullDisk);
 }
 
 export class Table<Value extends StoredRecord> {
@@ -54,6 +54,18 @@ export class Table<Value extends StoredRecord> {
 
   put(id: string, value: Value): Promise<void> {
     return write(`${this.kind}/${id}`, { format: FORMAT, value });
+  }
+
+  /** In one transaction. A record that is gone stays gone. */
+  update(id: string, change: (value: Value) => Value): Promise<void> {
+    return store('readwrite', (objects) => {
+      const key = `${this.kind}/${id}`;
+      const reading = objects.get(key) as IDBRequest<{ format: number; value: Value } | undefined>;
+      reading.onsuccess = () =>
+        reading.result &&
+        objects.put({ format: FORMAT, value: change(upgrade(reading.result)) }, key);
+      return promisifyRequest(objects.transaction);
+    }).catch(explainFullDisk);
   }
 
   delete(id: string): Promise<void> {

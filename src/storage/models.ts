@@ -2,16 +2,9 @@
 import type { Hub, HubFile } from '../data/hub/client';
 import { chunksOf, fromBytes, type ByteSource } from '../data/sources/bytes';
 import { MODEL_FILES, openModel, WEIGHT_FILES, type ModelFolder } from '../model/files/folder';
-import { Table, type StoredFile, type StoredRecord } from './database';
+import { type StoredFile, type StoredRecord } from './database';
 import { CHUNK_BYTES, identify, openFile, saving, storeChunk, storeFile } from './files';
-
-export interface StoredModel extends StoredRecord {
-  name: string;
-  /** Files that the hub was asked for and does not have. */
-  absent: string[];
-}
-
-export const models = new Table<StoredModel>('model');
+import { models } from './modelRecords';
 
 /** The hub's safetensors conversions of models whose main branch has only a pickle. */
 const CONVERSIONS: Partial<Record<string, string>> = {

@@ -3,7 +3,8 @@ import { readAsset } from '../assets';
 import type { Hub } from '../data/hub/client';
 import { fromBytes } from '../data/sources/bytes';
 import { FINGERPRINTS, type ModelFolder } from '../model/files/folder';
-import { hubFolder, models, storedFolder, type DownloadProgress } from '../storage/models';
+import { models } from '../storage/modelRecords';
+import { hubFolder, storedFolder, type DownloadProgress } from '../storage/models';
 import { stages } from './run';
 
 export const STARTER_MODEL = 'starter';

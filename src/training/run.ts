@@ -22,6 +22,8 @@ export interface StageDisplay {
   tokensPerSecond?: number;
   history?: History;
   samples?: Sample[];
+  /** Held-out anchors and their positives, in turn, as points on a plane at a few steps. */
+  frames?: { step: number; layout: number[] }[];
 }
 
 export interface StageView extends StageDisplay {

@@ -1,2 +1,6 @@
-if (location.hash === '#/automation') await import('./automation');
-export {};
+import { mount } from 'svelte';
+import App from './App.svelte';
+import './app.css';
+
+mount(App, { target: document.body });
+if (location.hash === '#/automation') void import('./automation');

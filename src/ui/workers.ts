@@ -2,12 +2,14 @@
 import { wrap, type Remote } from 'comlink';
 import type { ArchiveWorker } from '../../workers/archive';
 import type { DataWorker } from '../../workers/data';
+import type { MapWorker } from '../../workers/map';
 import type { TrainingWorker } from '../../workers/training';
 import type { WritingWorker } from '../../workers/writing';
 
 interface Apis {
   archive: ArchiveWorker;
   data: DataWorker;
+  map: MapWorker;
   training: TrainingWorker;
   writing: WritingWorker;
 }
@@ -16,6 +18,7 @@ const STARTERS: Record<keyof Apis, () => Worker> = {
   archive: () =>
     new Worker(new URL('../../workers/archive.ts', import.meta.url), { type: 'module' }),
   data: () => new Worker(new URL('../../workers/data.ts', import.meta.url), { type: 'module' }),
+  map: () => new Worker(new URL('../../workers/map.ts', import.meta.url), { type: 'module' }),
   training: () =>
     new Worker(new URL('../../workers/training.ts', import.meta.url), { type: 'module' }),
   writing: () =>

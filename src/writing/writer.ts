@@ -5,10 +5,9 @@ import { openDecoding } from '../decoding/generationConfig';
 import type { Hypothesis } from '../decoding/search';
 import type { Decoding } from '../decoding/settings';
 import { searchBatches } from '../decoding/summarize';
-import { FIRST_POSITION } from '../model/architecture';
 import { EncoderDecoder } from '../model/encoderDecoder';
-import type { Reading } from '../model/files/config';
-import { openModel, type ModelFolder, type SavedModel } from '../model/files/folder';
+import { readingOf, type Reading } from '../model/files/config';
+import { openModel, type ModelFolder } from '../model/files/folder';
 import { loadWeights } from '../model/weights';
 
 export interface Candidate {
@@ -17,19 +16,6 @@ export interface Candidate {
   score: number;
   /** The geometric mean of its tokens' probabilities. */
   confidence: number;
-}
-
-/** A model from elsewhere is read as the thesis reads. */
-export function readingOf({ reading, architecture }: SavedModel): Reading {
-  const sourceTokens = Math.min(256, architecture.positions - FIRST_POSITION);
-  return (
-    reading ?? {
-      splitIdentifiers: false,
-      sourceTokens,
-      targetTokens: 64,
-      target: 'first-paragraph',
-    }
-  );
 }
 
 export class Writer {

@@ -75,11 +75,13 @@ export async function collect(chunks: Chunks, limit: number): Promise<Bytes> {
   return join(parts);
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+const decoders = [false, true].map(
+  (ignoreBOM) => new TextDecoder('utf-8', { fatal: true, ignoreBOM }),
+);
 
-export function decodeText(bytes: Bytes): string {
+export function decodeText(bytes: Bytes, keepBom = false): string {
   try {
-    return utf8.decode(bytes);
+    return decoders[Number(keepBom)].decode(bytes);
   } catch (cause) {
     throw new Error('the text is not UTF-8; save it with that encoding', { cause });
   }

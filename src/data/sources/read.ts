@@ -22,9 +22,12 @@ export interface ReadOptions {
   inArchive?: boolean;
 }
 
-export async function readPythonText(source: ByteSource): Promise<string> {
+export async function readPythonText(
+  source: ByteSource,
+  { keepBom = false } = {},
+): Promise<string> {
   if (source.size > LIMITS.pythonFileBytes) throw tooLarge('the file', LIMITS.pythonFileBytes);
-  const text = decodeText(await source.read(0, source.size));
+  const text = decodeText(await source.read(0, source.size), keepBom);
   if (text.includes('\0'))
     throw new Error('the file has NUL bytes: it is binary, or UTF-16 and must be saved as UTF-8');
   return text;

@@ -1,7 +1,14 @@
 // config.json, both ways: a RoBERTa checkpoint's, an EncoderDecoderModel's, and the lab's own.
 import { z } from 'zod';
 import { TARGETS } from '../../data/pairs';
-import { architectureSchema, END, PAD, START, type Architecture } from '../architecture';
+import {
+  architectureSchema,
+  END,
+  FIRST_POSITION,
+  PAD,
+  START,
+  type Architecture,
+} from '../architecture';
 
 /** How a model was taught to read, which it must be given again. */
 const readingSchema = z.object({
@@ -49,6 +56,19 @@ export interface ModelConfig {
   reading?: Reading;
   /** True for a checkpoint of one stack, which then starts both the encoder and the decoder. */
   singleStack: boolean;
+}
+
+/** A model from elsewhere is read as the thesis reads. */
+export function readingOf({ reading, architecture }: ModelConfig): Reading {
+  const sourceTokens = Math.min(256, architecture.positions - FIRST_POSITION);
+  return (
+    reading ?? {
+      splitIdentifiers: false,
+      sourceTokens,
+      targetTokens: 64,
+      target: 'first-paragraph',
+    }
+  );
 }
 
 function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {

@@ -72,28 +72,28 @@ const quickstart = {
   data: {
     ...thesis.data,
     source: 'starter',
-    train: 3000,
+    train: 4000,
     validation: 200,
     test: 200,
     target: 'first-paragraph',
-    sourceTokens: 48,
+    sourceTokens: 64,
     targetTokens: 24,
   },
   model: {
     ...SMALL_RECIPE,
-    vocabulary: 1536,
-    width: 48,
+    vocabulary: 2048,
+    width: 64,
     heads: 2,
-    feedForward: 128,
+    feedForward: 192,
     encoderLayers: 2,
     decoderLayers: 1,
     dropout: 0,
   },
-  encoders: tripletEncoders({ pairs: 800, learningRate: 5e-4, validations: 2 }),
+  encoders: tripletEncoders({ pairs: 1200, learningRate: 5e-4, validations: 2 }),
   schedule: stagedSchedule(
-    { epochs: 2 },
+    { epochs: 3 },
     { epochs: 0.2, validations: 1 },
-    [5e-3, 3e-4, 3e-4, 2e-4],
+    [3e-3, 3e-4, 3e-4, 2e-4],
   ),
   decoding: { ...THESIS_DECODING, maxTokens: 24 },
   bertScore: null,
@@ -136,12 +136,33 @@ const small = {
   memory: { ...thesis.memory, budgetGb: 2 },
 } satisfies ExperimentInput;
 
-export const PRESETS = { quickstart, small, thesis };
+const finetune = {
+  ...quickstart,
+  name: 'finetune',
+  data: {
+    ...quickstart.data,
+    train: 4000,
+    validation: 300,
+    test: 500,
+    sourceTokens: 80,
+    targetTokens: 32,
+    plainSummaries: true,
+  },
+  model: { pretrained: 'starter' },
+  encoders: [],
+  arms: [{ name: 'before', schedule: [] }, { name: 'after' }],
+  schedule: [{ name: 'Fine-tuning', epochs: 3, learningRate: 3e-4, validations: 6 }],
+  decoding: { ...THESIS_DECODING, maxTokens: 32 },
+} satisfies ExperimentInput;
+
+export const PRESETS = { quickstart, finetune, small, thesis };
 export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NOTES: Record<PresetName, string> = {
   quickstart:
     'Every stage of the thesis on a tiny model and the standard library. Needs no GPU and no download.',
+  finetune:
+    'Adapts the starter model to your own data, with scores before and after. Takes minutes on a CPU.',
   small:
     'The three arms on a 10M-parameter model trained from scratch on CodeXGLUE. Sized for a laptop GPU.',
   thesis: 'The thesis at its real size, from CodeBERT. Needs an 8 GB GPU and downloads about 3 GB.',

@@ -1,11 +1,11 @@
 // An experiment is one JSON document. Its defaults are the thesis's settings, and ours where the
 // thesis is silent; docs/experiments.md says which is which.
 import { z } from 'zod';
-import { TARGETS } from '../../data/pairs';
 import { sourceSchema } from '../../data/source';
 import { SMALLEST_VOCABULARY } from '../../data/tokenizer/learn';
 import { decodingSchema } from '../../decoding/settings';
 import { architectureSchema } from '../../model/architecture';
+import { CHOICES } from './options';
 
 const name = z.string().trim().min(1).max(80);
 const count = z.int().min(1);
@@ -17,7 +17,7 @@ const seed = z
 const training = {
   epochs: z.number().positive().max(1000).default(1),
   batchSize: count.max(4096).default(16),
-  optimizer: z.enum(['adamw', 'adafactor']).default('adamw'),
+  optimizer: z.enum(CHOICES.optimizer).default('adamw'),
   learningRate: z.number().positive().max(1).default(2e-5),
   /** The share of steps over which the rate rises, before it falls linearly to zero. */
   warmup: z.number().min(0).max(1).default(0.05),
@@ -28,18 +28,16 @@ const training = {
 };
 const temperature = z.number().min(0.005).max(1).default(0.05);
 
-export const OBJECTIVES = ['similar-code', 'state-changes', 'revisions', 'code-summary'] as const;
-
 const encoderSchema = z.strictObject({
   name,
   /** The encoder that this one continues. Null starts from the model's own weights. */
   from: name.nullable().default(null),
-  objective: z.enum(OBJECTIVES),
+  objective: z.enum(CHOICES.objective),
   /** Null takes the experiment's own data. */
   source: sourceSchema.nullable().default(null),
   pairs: count.min(4).default(50_000),
-  positives: z.enum(['tf-idf', 'sentence-model']).default('tf-idf'),
-  negatives: z.enum(['random', 'semi-hard']).default('random'),
+  positives: z.enum(CHOICES.positives).default('tf-idf'),
+  negatives: z.enum(CHOICES.negatives).default('random'),
   margin: z.number().positive().max(2).default(0.3),
   temperature,
   ...training,
@@ -97,7 +95,7 @@ const fields = {
     train: count,
     validation: count,
     test: count,
-    target: z.enum(TARGETS),
+    target: z.enum(CHOICES.target),
     sourceTokens: count.min(4).max(4096),
     targetTokens: count.min(2).max(512),
     removeDuplicates: z.boolean(),
@@ -115,7 +113,7 @@ const fields = {
   bertScore: z.strictObject({ model: z.string().min(1), layer: shape.encoderLayers }).nullable(),
   memory: z.strictObject({
     budgetGb: z.number().positive(),
-    precision: z.enum(['auto', 'f32', 'f16']),
+    precision: z.enum(CHOICES.precision),
     /** Null fits these two to the budget. */
     microBatchTokens: count.nullable(),
     checkpointing: z.boolean().nullable(),

@@ -1,15 +1,18 @@
 // Contrastive pretraining of each encoder, and the measures of the spaces that result.
 import type { Space } from '../../metrics/embeddingSpace';
+import { align, pca } from '../../data/projection';
 import { Encoder } from '../../model/encoder';
-import { probeEncoder } from '../embedding';
+import { embedAll, probeEncoder } from '../embedding';
 import type { EncoderSettings } from '../experiment/schema';
-import { contrastiveObjective } from '../objectives/contrastive';
+import { contrastiveObjective, heldOutPairs } from '../objectives/contrastive';
 import { stageKey } from '../plan';
 import { sourceIdentity } from './data';
 import { findPairs } from './pairSets';
 import type { Setting } from './setting';
 import type { Finished } from './stage';
 import { train } from './train';
+
+const WATCHED_PAIRS = 48;
 
 export async function pretrainEncoder(
   setting: Setting,
@@ -30,7 +33,21 @@ export async function pretrainEncoder(
     async (stage) => {
       const set = await findPairs(setting, settings, stage);
       const encoder = new Encoder(setting.architecture);
+      const watched = set.pairs
+        .slice(-Math.min(WATCHED_PAIRS, heldOutPairs(set.pairs.length)))
+        .flatMap(({ anchor, positive }) => [anchor, positive]);
+      const frames = (stage.view.frames = (stage.saved?.files.latest && stage.view.frames) ?? []);
       await train(stage, {
+        async snapshot(step) {
+          const layout = pca(await embedAll(encoder, watched, stage.tick));
+          const previous = frames.at(-1)?.layout;
+          frames.push({
+            step,
+            layout: Array.from(previous ? align(layout, previous) : layout, (value) =>
+              Number(value.toFixed(3)),
+            ),
+          });
+        },
         parameters: encoder.parameters,
         objective: contrastiveObjective(encoder, set, settings),
         settings,

@@ -81,13 +81,13 @@ export class Stage<State = undefined> {
     const start = this.clock;
     await saving(async () => {
       const files = await write();
-      const { done, total, seconds, note, tokensPerSecond, history, samples } = this.view;
+      const { done, total, seconds, note, tokensPerSecond, history, samples, frames } = this.view;
       await this.rewrite(
         structuredClone({
           files,
           finished,
           state,
-          display: { done, total, seconds, note, tokensPerSecond, history, samples },
+          display: { done, total, seconds, note, tokensPerSecond, history, samples, frames },
         }),
       );
     });

@@ -25,10 +25,13 @@ export interface Training {
   /** Fills the parameters, when there is no checkpoint to go on from. */
   initialize: () => Promise<void>;
   afterValidation?: (step: number) => Promise<void>;
+  /** Called at the start, and at even stretches after it. */
+  snapshot?: (step: number) => Promise<void>;
   /** The files that go with the best weights to make a model's folder. */
   companions: () => Promise<StoredRecord['files']>;
 }
 
+const SNAPSHOTS = 16;
 const BEST = 'model.safetensors';
 
 function stateOf(optimizer: Optimizer): TensorFile {
@@ -80,14 +83,16 @@ class Loop {
         await restore(stage.saved, training.parameters, trainer.optimizer, history);
       else {
         await training.initialize();
+        await training.snapshot?.(0);
         await this.validate();
       }
-      const stretchOf = (step: number) =>
-        Math.floor((step * training.settings.validations) / steps);
+      const endsStretch = (stretches: number) =>
+        Math.floor((history.step * stretches) / steps) >
+        Math.floor(((history.step - 1) * stretches) / steps);
       while (history.step < steps) {
         await this.step();
-        const improved =
-          stretchOf(history.step) > stretchOf(history.step - 1) && (await this.validate());
+        if (endsStretch(SNAPSHOTS)) await training.snapshot?.(history.step);
+        const improved = endsStretch(training.settings.validations) && (await this.validate());
         if (history.step === steps) await this.finish(improved);
         else {
           if (improved || stage.commitIsDue) await this.checkpoint(improved);

@@ -1,0 +1,95 @@
+// A data set as its screen shows it: rows to search, what a model reads of each, and their lengths.
+import { Random } from '../engine/random';
+import { pairOf, pairsOf, type Dropped, type Target } from './pairs';
+import type { Row } from './rows';
+import { plainSummary } from './text';
+import type { Lengths, Tokenizer } from './tokenizer/tokenizer';
+
+export interface ShownRow {
+  title: string;
+  place: string;
+  code: string;
+  /** A docstring, or the state or function after a change. */
+  other: string;
+  /** The tokens that the model reads, and then those that are cut off. */
+  read: string[];
+  unread: number;
+  summary?: string;
+  plain?: string;
+  dropped?: string;
+}
+
+const SAMPLE_ROWS = 4000;
+export const PAGE_ROWS = 20;
+
+function sidesOf(row: Row): [string, string] {
+  if (row.kind === 'function') return [row.code, row.docstring ?? row.summary ?? ''];
+  return row.kind === 'state' ? [`${row.start}\n${row.code}`, row.end] : [row.before, row.after];
+}
+
+export class Survey {
+  constructor(
+    private readonly rows: readonly Row[],
+    private readonly tokenizer: Tokenizer,
+    private readonly reading: Lengths & { target: Target },
+  ) {}
+
+  /** Lengths are of a seeded sample. */
+  describe() {
+    const { rows, tokenizer, reading } = this;
+    const dropped: Dropped = {};
+    const pairs = pairsOf(
+      rows.filter((row) => row.kind === 'function'),
+      reading.target,
+      dropped,
+    );
+    const sample = <Item>(items: readonly Item[]) =>
+      new Random('survey').shuffled(items).slice(0, SAMPLE_ROWS);
+    const codes = sample(
+      pairs.length > 0 ? pairs.map(({ code }) => code) : rows.map((row) => sidesOf(row)[0]),
+    );
+    return {
+      ...reading,
+      pairs: pairs.length,
+      states: rows.filter(({ kind }) => kind === 'state').length,
+      revisions: rows.filter(({ kind }) => kind === 'revision').length,
+      projects: new Set(rows.map(({ project }) => project)).size,
+      dropped,
+      sourceLengths: codes.map((code) => tokenizer.encodeSource(code).length),
+      targetLengths: sample(pairs).map(({ summary }) => tokenizer.encodeTarget(summary).length),
+    };
+  }
+
+  search(query: string, page: number): { total: number; rows: ShownRow[] } {
+    const wanted = query.trim().toLowerCase();
+    const found = this.rows.filter(
+      (row) =>
+        !wanted ||
+        [row.path, 'name' in row ? row.name : '', ...sidesOf(row)].some((text) =>
+          text.toLowerCase().includes(wanted),
+        ),
+    );
+    return {
+      total: found.length,
+      rows: found.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS).map((row) => this.show(row)),
+    };
+  }
+
+  private show(row: Row): ShownRow {
+    const { tokenizer, reading } = this;
+    const [code, other] = sidesOf(row);
+    const source = tokenizer.encodeSource(code, reading.sourceTokens);
+    const pair = row.kind === 'function' ? pairOf(row, reading.target) : undefined;
+    return {
+      title: row.kind === 'state' ? row.code : row.name,
+      place: row.kind === 'function' ? `${row.path}:${row.line}` : row.path,
+      code,
+      other,
+      read: source.slice(1, -1).map((id) => tokenizer.spell([id])),
+      unread: tokenizer.encodeSource(code).length - source.length,
+      ...(typeof pair === 'string'
+        ? { dropped: pair }
+        : pair && { summary: pair.summary, plain: plainSummary(pair.summary) }),
+    };
+  }
+}

@@ -1,0 +1,129 @@
+// A map's points under one encoder: their vectors and layouts, which are cached, and questions about them.
+import { cluster, pca } from '../data/projection';
+import { dot, unitRows } from '../data/vectors';
+import { Encoder } from '../model/encoder';
+import { readingOf } from '../model/files/config';
+import { openModel, WEIGHT_FILES, type ModelFolder } from '../model/files/folder';
+import { loadWeights } from '../model/weights';
+import { Table, type StoredRecord } from '../storage/database';
+import { fileOf, hashFile, identify, saving, storeFile } from '../storage/files';
+import { embedAll } from '../training/embedding';
+import type { MapPoint, Triplet } from './points';
+
+export interface EncoderChoice {
+  label: string;
+  model: string;
+  /** Takes the model's shape with the weights that this seed starts it from. */
+  untrained?: number;
+}
+
+export type Method = 'pca' | 'umap';
+export interface Neighbour {
+  point: number;
+  distance: number;
+}
+
+const maps = new Table<StoredRecord & { name: string }>('map');
+const [CLUSTERS, NEIGHBOURS, BATCH_ROWS] = [8, 8, 200];
+
+export class MapSpace {
+  private vectors: Float32Array[] = [];
+
+  private constructor(
+    private readonly id: string,
+    private readonly name: string,
+    private readonly embed: (codes: string[]) => Promise<Float32Array[]>,
+  ) {}
+
+  static async open(
+    folder: ModelFolder,
+    choice: EncoderChoice,
+    points: readonly MapPoint[],
+    onProgress: (share: number) => void,
+  ): Promise<MapSpace> {
+    const saved = await openModel(folder);
+    const { sourceTokens } = readingOf(saved);
+    const encoder = new Encoder(saved.architecture);
+    let loading: Promise<void> | undefined;
+    async function embed(codes: string[]): Promise<Float32Array[]> {
+      await (loading ??= loadWeights(
+        encoder.parameters,
+        choice.untrained === undefined ? [saved.weights] : [],
+        choice.untrained,
+      ));
+      return embedAll(
+        encoder,
+        codes.map((code) => saved.tokenizer.encodeSource(code, sourceTokens)),
+        () => Promise.resolve(),
+      );
+    }
+    // Every other name stands for weights that never change.
+    const weights = choice.model === 'starter' ? await folder.file(WEIGHT_FILES[0]) : undefined;
+    const codes = points.map(({ code }) => code);
+    const id = await identify([
+      codes,
+      choice.model,
+      choice.untrained,
+      weights && (await hashFile(weights)),
+    ]);
+    const space = new MapSpace(id, `${points.length} functions under ${choice.label}`, embed);
+    const { width } = saved.architecture;
+    const flat = await space.cached('vectors', async () => {
+      const all = new Float32Array(codes.length * width);
+      for (let done = 0; done < codes.length; done += BATCH_ROWS) {
+        (await embed(codes.slice(done, done + BATCH_ROWS))).forEach((vector, index) => {
+          all.set(vector, (done + index) * width);
+        });
+        onProgress(BATCH_ROWS / codes.length);
+      }
+      return all;
+    });
+    space.vectors = unitRows(flat, width);
+    return space;
+  }
+
+  async describe(
+    method: Method,
+    triplets: readonly Triplet[],
+    onProgress: (share: number) => void,
+  ) {
+    const { vectors } = this;
+    const distances = (side: 'positive' | 'negative') =>
+      triplets.map((triplet) => 1 - dot(vectors[triplet.anchor], vectors[triplet[side]]));
+    return {
+      layout: await this.cached(method, async () =>
+        method === 'pca' ? pca(vectors) : (await import('./umap')).umap(vectors, onProgress),
+      ),
+      clusters: cluster(vectors, CLUSTERS),
+      positives: distances('positive'),
+      negatives: distances('negative'),
+    };
+  }
+
+  /** By cosine distance in the encoder's own space, of a point or of any code. */
+  async neighbours(query: number | string): Promise<Neighbour[]> {
+    const [vector] = typeof query === 'number' ? [this.vectors[query]] : await this.embed([query]);
+    return this.vectors
+      .map((other, point) => ({ point, distance: Math.max(0, 1 - dot(vector, other)) }))
+      .filter(({ point }) => point !== query)
+      .sort((a, b) => a.distance - b.distance)
+      .slice(0, NEIGHBOURS);
+  }
+
+  private async cached(name: string, compute: () => Promise<Float32Array>): Promise<Float32Array> {
+    const record = await maps.get(this.id);
+    if (record?.files[name]) {
+      const file = fileOf(record, name);
+      return new Float32Array((await file.read(0, file.size)).buffer);
+    }
+    const values = await compute();
+    await saving(async () => {
+      const file = await storeFile([new Uint8Array(values.buffer as ArrayBuffer)]);
+      await maps.put(this.id, {
+        name: this.name,
+        files: { ...(await maps.get(this.id))?.files, [name]: file },
+      });
+    });
+    return values;
+  }
+}

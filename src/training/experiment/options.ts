@@ -1,0 +1,13 @@
+// The values that each setting with a fixed choice may take, by the setting's name.
+import { TARGETS } from '../../data/pairs';
+
+export const CHOICES = {
+  optimizer: ['adamw', 'adafactor'],
+  objective: ['similar-code', 'state-changes', 'revisions', 'code-summary'],
+  positives: ['tf-idf', 'sentence-model'],
+  negatives: ['random', 'semi-hard'],
+  precision: ['auto', 'f32', 'f16'],
+  target: TARGETS,
+} as const;
+
+export const OPTIONS: Partial<Record<string, readonly string[]>> = CHOICES;

@@ -1,0 +1,18 @@
+// Looks at a data set through a model's tokenizer, without loading its weights.
+import { Hub } from '../data/hub/client';
+import type { Source } from '../data/source';
+import { Survey } from '../data/survey';
+import { readingOf } from '../model/files/config';
+import { openConfig, openTokenizer } from '../model/files/folder';
+import { findModel } from './findModel';
+import { localRows } from './stages/data';
+
+export async function openSurvey(source: Source, model: string, hub: string): Promise<Survey> {
+  const folder = await findModel(model, new Hub(hub));
+  const config = await openConfig(folder);
+  return new Survey(
+    await localRows(source),
+    await openTokenizer(folder, config),
+    readingOf(config),
+  );
+}

@@ -1,0 +1,1 @@
+<h1>Benchmark</h1>

@@ -1,0 +1,61 @@
+// The data sets and models that screens can offer.
+import type { Source } from '../data/source';
+import { datasets, type Dataset } from '../storage/datasets';
+import { models, type StoredModel } from '../storage/modelRecords';
+import { session } from './session.svelte';
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+class Library {
+  datasets = $state.raw<Dataset[]>([]);
+  private stored = $state.raw<[string, StoredModel][]>([]);
+
+  readonly folders = $derived(
+    this.stored
+      .filter(([id]) => id.startsWith('folder:'))
+      .map(([value, { name }]): Choice => ({ value, label: name })),
+  );
+  readonly sources = $derived<Choice[]>([
+    { value: 'starter', label: 'Python standard library' },
+    ...this.datasets.map(({ id, name }) => ({ value: id, label: name })),
+  ]);
+
+  /** Models that can write. A stage that runs share is listed once. */
+  readonly writers = $derived.by(() => {
+    const trained = (session.runs ?? []).flatMap(({ experiment, models: own }) =>
+      own
+        .filter(({ decoder }) => decoder)
+        .map(({ name, stage }) => ({
+          value: `stage:${stage}`,
+          label: `${experiment.name}: ${name}`,
+        })),
+    );
+    const all: Choice[] = [
+      { value: 'starter', label: 'Starter model' },
+      ...trained,
+      ...this.folders,
+    ];
+    return all.filter(
+      ({ value }, index) => all.findIndex((other) => other.value === value) === index,
+    );
+  });
+
+  sourceOf(value: string): Source {
+    return value === 'starter'
+      ? value
+      : { dataset: value, name: this.datasets.find(({ id }) => id === value)?.name ?? value };
+  }
+
+  async refresh(): Promise<void> {
+    await session.refresh();
+    this.datasets = (await datasets.entries())
+      .map(([, dataset]) => dataset)
+      .sort((a, b) => b.createdAt - a.createdAt);
+    this.stored = await models.entries();
+  }
+}
+
+export const library = new Library();

@@ -1,0 +1,19 @@
+<!-- A box that scrolls, by keyboard too. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  const { label, height, children }: { label: string; height?: string; children: Snippet } =
+    $props();
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div role="group" aria-label={label} tabindex="0" style:max-height={height}>
+  {@render children()}
+</div>
+
+<style>
+  div {
+    position: relative;
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,24 @@
+<script lang="ts">
+  import type { Choice } from '../library.svelte';
+
+  let {
+    label,
+    choices,
+    value = $bindable(),
+  }: { label: string; choices: readonly Choice[]; value: string } = $props();
+</script>
+
+<label class="field">
+  <span>{label}</span>
+  <select bind:value>
+    {#each choices as choice (choice.value)}<option value={choice.value}>
+        {choice.label}
+      </option>{/each}
+  </select>
+</label>
+
+<style>
+  select {
+    max-width: min(100%, 20rem);
+  }
+</style>

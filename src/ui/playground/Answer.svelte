@@ -1,0 +1,93 @@
+<script lang="ts">
+  import type { Explanation, Mark } from '../../writing/explain';
+  import { counted, percent } from '../format';
+  import Tokens from '../parts/Tokens.svelte';
+
+  const {
+    label,
+    answer,
+    open,
+    onlook,
+  }: {
+    label: string;
+    answer?: Explanation | string;
+    open: boolean;
+    onlook: (marks: Mark[]) => void;
+  } = $props();
+</script>
+
+<section class="card" aria-label={label}>
+  <div class="row apart">
+    <h2>{label}</h2>
+    {#if typeof answer === 'object'}<span class="tag">
+        {percent(answer.candidates[0].confidence)} confident
+      </span>{/if}
+  </div>
+  {#if typeof answer !== 'object'}
+    <p class={answer ? 'notice' : 'quiet'} role="status">{answer ?? 'Loading the model…'}</p>
+  {:else}
+    <p class="summary" data-testid="summary">
+      {#each answer.words.filter(({ text }) => text) as { text, marks }, index (index)}
+        <button
+          onpointerenter={() => onlook(marks)}
+          onfocus={() => onlook(marks)}
+          onpointerleave={() => onlook([])}
+          onblur={() => onlook([])}
+        >
+          {text}
+        </button><wbr />
+      {/each}
+    </p>
+    {#if answer.reference}
+      {const { text, rougeL, smoothedBleu } = $derived(answer.reference)}
+      <div>
+        <p>Reference: {text}</p>
+        <p class="quiet">
+          Hidden from the model. ROUGE-L {rougeL.toFixed(2)}, smoothed BLEU-4 {smoothedBleu.toFixed(
+            1,
+          )}.
+        </p>
+      </div>
+    {/if}
+    {#if answer.unread > 0}<p class="notice">
+        The function was cut off: the model did not read its last {counted(answer.unread, 'token')}.
+      </p>{/if}
+    <details {open}>
+      <summary>The beam's candidates</summary>
+      <table>
+        <thead><tr><th>Summary</th><th class="figure">Score</th></tr></thead>
+        <tbody>
+          {#each answer.candidates as { text, score }, index (index)}
+            <tr><td>{text}</td><td class="figure">{score.toFixed(3)}</td></tr>
+          {/each}
+        </tbody>
+      </table>
+    </details>
+    <details>
+      <summary>What the model read</summary>
+      <Tokens {...answer} />
+    </details>
+  {/if}
+</section>
+
+<style>
+  .summary {
+    font-size: 1.35rem;
+  }
+  .summary button {
+    margin-left: -0.12em;
+    padding: 0 0.12em;
+    border: 0;
+    background: none;
+    cursor: help;
+    user-select: text;
+    white-space: pre;
+  }
+  .summary button::after {
+    content: ' ';
+  }
+  .summary button:hover,
+  .summary button:focus {
+    background: rgb(245 170 30 / 0.35);
+  }
+</style>

@@ -1,0 +1,105 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import { STYLES, type Style } from '../../python/styles';
+  import { resultsTable } from '../../training/report/tables';
+  import { isTaken } from '../../writing/review';
+  import { count, describeProgress } from '../format';
+  import { library } from '../library.svelte';
+  import Drop from '../parts/Drop.svelte';
+  import Figures from '../parts/Figures.svelte';
+  import Heading from '../parts/Heading.svelte';
+  import Pick from '../parts/Pick.svelte';
+  import Problems from '../parts/Problems.svelte';
+  import Select from '../parts/Select.svelte';
+  import Status from '../parts/Status.svelte';
+  import Table from '../parts/Table.svelte';
+  import { linkTo } from '../route.svelte';
+  import { session } from '../session.svelte';
+  import Files from './Files.svelte';
+  import Queue from './Queue.svelte';
+  import { Reviewer } from './reviewer.svelte';
+
+  const STYLE_NAMES = { google: 'Google', numpy: 'NumPy', sphinx: 'Sphinx' };
+  const reviewer = new Reviewer();
+  const review = $derived(reviewer.review);
+  const taken = $derived(reviewer.queue.filter(({ suggestion }) => isTaken(suggestion)).length);
+  const rejected = $derived(
+    reviewer.queue.filter(({ suggestion }) => suggestion.decision === 'rejected').length,
+  );
+  const run = $derived(session.runs?.find(({ id }) => id === review?.run));
+  onMount(() => reviewer.resume());
+</script>
+
+<Drop onpick={(picked) => reviewer.open(picked)} />
+<Heading
+  title="Document a project"
+  about="Review a summary for each function that lacks a docstring, then take them away as a patch."
+>
+  <Pick label="Open a folder" folder onpick={(picked) => reviewer.open(picked)} />
+  <button
+    class="primary"
+    disabled={taken === 0 || !!reviewer.job.doing}
+    onclick={() => review && reviewer.savePatch(review)}
+  >
+    Download the patch
+  </button>
+</Heading>
+<Status job={reviewer.job} />
+
+{#if review}
+  <section class="card">
+    <div class="row apart fields">
+      <div class="row fields">
+        <Select
+          label="Project"
+          choices={reviewer.names.map((value) => ({ value, label: value }))}
+          bind:value={() => review.name, (name) => reviewer.resume(name)}
+        />
+        <Select
+          label="Style"
+          choices={STYLES.map((value) => ({ value, label: STYLE_NAMES[value] }))}
+          bind:value={
+            () => review.style, (style) => reviewer.change(() => ({ style: style as Style }))
+          }
+        />
+        <Select
+          label="Model"
+          choices={library.writers}
+          bind:value={() => review.model, (model) => reviewer.useModel(model)}
+        />
+        <button
+          disabled={!!session.active || !!reviewer.job.doing}
+          onclick={() => reviewer.fineTune(review)}
+        >
+          Fine-tune on its docstrings
+        </button>
+      </div>
+      <Figures
+        figures={{
+          Documented: count(review.documented),
+          Undocumented: count(reviewer.missing),
+          Accepted: count(taken),
+          Rejected: count(rejected),
+        }}
+      />
+    </div>
+    {#if run && !run.report}<p class="quiet">
+        <a href={linkTo(`runs/${run.id}`)}>Fine-tuning is {run.status}.</a>
+        {run.status === 'running' ? describeProgress(run) : ''}
+      </p>{/if}
+    <Status job={reviewer.writing} />
+    <Problems problems={review.problems} />
+    {#key review.openedAt}<Files {review} />{/key}
+  </section>
+  {#if run?.report}<Table
+      table={{
+        ...resultsTable(run.report),
+        title: `Before and after fine-tuning, on held-out ${run.report.data.unit}s`,
+      }}
+    />{/if}
+  {#if reviewer.queue.length > 0}
+    <Queue {reviewer} style={review.style} />
+  {:else if reviewer.missing === 0}
+    <p class="notice">Every function here has a docstring already.</p>
+  {/if}
+{/if}

@@ -1,0 +1,147 @@
+<script lang="ts">
+  import { tick } from 'svelte';
+  import { composeDocstring, type Style } from '../../python/styles';
+  import type { Suggestion } from '../../writing/review';
+  import { percent } from '../format';
+  import Pager from '../parts/Pager.svelte';
+  import Scroll from '../parts/Scroll.svelte';
+  import type { Reviewer } from './reviewer.svelte';
+
+  const { reviewer, style }: { reviewer: Reviewer; style: Style } = $props();
+  const SIZE = 10;
+  const queue = $derived(reviewer.queue);
+  let key = $state<string>();
+  let edited = $state<string>();
+  let input = $state<HTMLInputElement>();
+
+  const chosen = $derived(queue.findIndex((item) => item.key === key));
+  const place = $derived(
+    chosen >= 0
+      ? chosen
+      : Math.max(
+          0,
+          queue.findIndex(({ suggestion }) => !suggestion.decision),
+        ),
+  );
+  const page = $derived(Math.floor(place / SIZE));
+  const item = $derived(queue[place]);
+
+  // Suggestions that are still arriving must not change the one that is being read.
+  $effect(() => {
+    key = item.key;
+  });
+
+  function move(to: number): void {
+    [key, edited] = [queue[Math.max(0, Math.min(queue.length - 1, to))].key, undefined];
+  }
+
+  function decide(decision: Suggestion['decision'], text = item.suggestion.text): void {
+    if (decision !== 'rejected' && !text.trim()) return;
+    const kept =
+      decision === 'accepted' && item.suggestion.decision === 'edited' ? 'edited' : decision;
+    void reviewer.decide(item.key, { ...item.suggestion, text, decision: kept });
+    move(place + 1);
+  }
+
+  async function edit(): Promise<void> {
+    edited = item.suggestion.text;
+    await tick();
+    input?.focus();
+  }
+
+  const KEYS: Partial<Record<string, () => unknown>> = {
+    a: () => decide('accepted'),
+    r: () => decide('rejected'),
+    e: edit,
+    j: () => move(place + 1),
+    k: () => move(place - 1),
+  };
+
+  function onkeydown(event: KeyboardEvent): void {
+    if (event.key === 'Escape') edited = undefined;
+    const action = KEYS[event.key];
+    if (
+      !action ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      (event.target as Element).matches('input:not([type=file]), select')
+    )
+      return;
+    event.preventDefault();
+    action();
+  }
+
+  function save(event: Event): void {
+    event.preventDefault();
+    decide(edited === item.suggestion.text ? 'accepted' : 'edited', edited);
+  }
+</script>
+
+<svelte:window {onkeydown} />
+
+<div class="columns">
+  <section class="card" aria-label="Suggestion">
+    <div class="row apart">
+      <div>
+        <h2>{item.name}</h2>
+        <p class="quiet">{item.path}:{item.line}</p>
+      </div>
+      <span class="tag {item.suggestion.decision}">
+        {item.suggestion.decision ?? `${percent(item.suggestion.confidence)} confident`}
+      </span>
+    </div>
+    {#if edited === undefined}
+      <div class="row">
+        <button class="primary" onclick={KEYS.a}>Accept <kbd>A</kbd></button>
+        <button onclick={KEYS.e}>Edit <kbd>E</kbd></button>
+        <button onclick={KEYS.r}>Reject <kbd>R</kbd></button>
+        <span class="quiet"><kbd>J</kbd> next, <kbd>K</kbd> previous</span>
+      </div>
+    {:else}
+      <form class="row" onsubmit={save}>
+        <input aria-label="Summary" required bind:this={input} bind:value={edited} />
+        <button class="primary">Save <kbd>Enter</kbd></button>
+      </form>
+    {/if}
+    <pre class="code docstring">{composeDocstring(
+        edited ?? item.suggestion.text,
+        item.signature,
+        style,
+      )}</pre>
+    <Scroll label="Code" height="22rem"><pre class="code">{item.code}</pre></Scroll>
+  </section>
+  <section class="card">
+    <div class="row apart">
+      <h2>Most confident first</h2>
+      <Pager bind:page={() => page, (next) => move(next * SIZE)} total={queue.length} size={SIZE} />
+    </div>
+    <ol class="plain">
+      {#each queue.slice(page * SIZE, (page + 1) * SIZE) as { key: own, name, suggestion }, index (own)}
+        <li>
+          <button
+            class="item"
+            aria-current={own === item.key}
+            onclick={() => move(page * SIZE + index)}
+          >
+            <span class="row apart">
+              <code>{name}</code><span class="tag {suggestion.decision}">
+                {suggestion.decision ?? percent(suggestion.confidence)}
+              </span>
+            </span>
+            <span class="quiet">{suggestion.text}</span>
+          </button>
+        </li>
+      {/each}
+    </ol>
+  </section>
+</div>
+
+<style>
+  input {
+    flex: 1;
+  }
+  .docstring {
+    border-left: 3px solid var(--good);
+  }
+</style>

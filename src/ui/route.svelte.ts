@@ -1,0 +1,17 @@
+// The address is the hash, so that every screen has a URL on any static host.
+function read() {
+  const { pathname, searchParams } = new URL(location.hash.replace(/^#\/*/, '/'), 'http://route');
+  const [, screen = '', id = ''] = pathname.split('/');
+  return { screen, id, query: Object.fromEntries(searchParams) as Partial<Record<string, string>> };
+}
+
+export const route = $state(read());
+addEventListener('hashchange', () => Object.assign(route, read()));
+
+export function linkTo(path: string, query: Record<string, string> = {}): string {
+  return `#/${path}${Object.keys(query).length > 0 ? `?${new URLSearchParams(query).toString()}` : ''}`;
+}
+
+export function goTo(...where: Parameters<typeof linkTo>): void {
+  location.hash = linkTo(...where);
+}

@@ -1,0 +1,147 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import type { Picked } from '../../../workers/setup';
+  import { collectGarbage } from '../../storage/files';
+  import { deleteHolding, listHoldings, type Holding } from '../../training/housekeeping';
+  import { bytes } from '../format';
+  import { Job } from '../job.svelte';
+  import { library } from '../library.svelte';
+  import BackendSelect from '../parts/BackendSelect.svelte';
+  import Drop from '../parts/Drop.svelte';
+  import Figures from '../parts/Figures.svelte';
+  import Heading from '../parts/Heading.svelte';
+  import Pick from '../parts/Pick.svelte';
+  import Scroll from '../parts/Scroll.svelte';
+  import Status from '../parts/Status.svelte';
+  import { settings } from '../settings.svelte';
+  import { inWorker } from '../workers';
+
+  const KINDS = {
+    run: 'Run',
+    stage: 'Stage',
+    dataset: 'Data set',
+    model: 'Model',
+    review: 'Project review',
+    map: 'Cached map',
+  };
+  const job = new Job();
+  let holdings = $state.raw<Holding[]>([]);
+  let space = $state({ usage: 0, quota: 1, persisted: false });
+  let refused = $state(false);
+
+  function change(doing: string, work: (signal: AbortSignal) => Promise<unknown>): void {
+    void job.run(doing, async (signal) => {
+      await work(signal);
+      await library.refresh();
+      holdings = await listHoldings();
+      space = {
+        ...space,
+        ...(await navigator.storage.estimate()),
+        persisted: await navigator.storage.persisted(),
+      };
+    });
+  }
+
+  function remove(holding: Holding): void {
+    if (confirm(`Delete "${holding.name}"? This cannot be undone.`))
+      change('Deleting', () => deleteHolding(holding));
+  }
+
+  const bring = (picked: Picked[]) =>
+    change('Importing', (signal) => inWorker('archive', (api) => api.importFiles(picked), signal));
+  onMount(() => change('Reading', collectGarbage));
+</script>
+
+<Drop onpick={bring} />
+<Heading title="Storage" about="Everything is kept in this browser, under {location.origin}.">
+  <Pick label="Import an archive" accept=".zip" onpick={bring} />
+  <Pick label="Import a model's folder" folder onpick={bring} />
+</Heading>
+<Status {job} cancellable />
+
+<section class="card">
+  <div class="row apart">
+    <Figures
+      figures={{
+        Used: bytes(space.usage),
+        'The browser allows': bytes(space.quota),
+        'When the disk is nearly full': space.persisted ? 'it is kept' : 'it may be cleared',
+      }}
+    />
+    {#if !space.persisted}<button
+        onclick={() =>
+          change('Asking', async () => (refused = !(await navigator.storage.persist())))}
+      >
+        Ask the browser to keep it
+      </button>{/if}
+  </div>
+  <progress aria-label="Share of the quota in use" value={space.usage} max={space.quota}></progress>
+  {#if refused}<p class="notice">
+      The browser declined. A bookmark of this page may change its mind; until then, export the runs
+      that matter.
+    </p>{/if}
+  <p class="quiet">
+    A stage in training keeps its latest checkpoint and its best weights. A finished stage keeps
+    only its best weights. Deleting a run leaves the stages that other runs share.
+  </p>
+  {#if holdings.length > 0}
+    <Scroll label="What is stored">
+      <table>
+        <thead>
+          <tr>
+            <th>Name</th><th>Kind</th><th class="figure">Frees</th><th>
+              <span class="unseen">Action</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {#each holdings as holding (`${holding.kind}/${holding.id}`)}
+            <tr>
+              <th scope="row">{holding.name}</th>
+              <td>
+                {KINDS[holding.kind]}{holding.neededBy.length > 0
+                  ? `, needed by ${holding.neededBy.join(', ')}`
+                  : ''}
+              </td>
+              <td class="figure">{bytes(holding.bytes)}</td>
+              <td class="figure">
+                <button
+                  class="small"
+                  aria-label="Delete {holding.name}"
+                  disabled={holding.neededBy.length > 0}
+                  onclick={() => remove(holding)}
+                >
+                  Delete
+                </button>
+              </td>
+            </tr>
+          {/each}
+        </tbody>
+      </table>
+    </Scroll>
+  {/if}
+</section>
+
+<section class="card">
+  <h2>Settings of this browser</h2>
+  <div class="row fields">
+    <BackendSelect />
+    <label class="field">
+      <span>Seconds between checkpoints, at least</span><input
+        type="number"
+        min="0"
+        bind:value={
+          () => settings.checkpointSeconds,
+          (seconds) => (settings.checkpointSeconds = Math.max(0, seconds ?? 30))
+        }
+      />
+    </label>
+    <label class="field">
+      <span>The hub, or a mirror of it</span><input
+        type="url"
+        size="30"
+        bind:value={settings.hub}
+      />
+    </label>
+  </div>
+</section>

@@ -1,0 +1,115 @@
+// Everything that the playground shows about one model's summary of one function.
+import { pairOf } from '../data/pairs';
+import { beamSearch } from '../decoding/beamSearch';
+import type { Decoding } from '../decoding/settings';
+import { rougeL } from '../metrics/rougeL';
+import { smoothedBleu } from '../metrics/smoothedBleu';
+import { END } from '../model/architecture';
+import { docstringOf, readSnippet } from '../python/functions';
+import { loadParser, type Parse } from '../python/parser';
+import { attentionOf } from './attention';
+import type { Candidate, Writer } from './writer';
+
+/** A stretch of the text that was given. */
+export interface Mark {
+  from: number;
+  to: number;
+  /** 1 for the stretch that drew the most attention. */
+  strength: number;
+}
+
+export interface Explanation {
+  candidates: Candidate[];
+  /** The best summary, word by word. */
+  words: { text: string; marks: Mark[] }[];
+  read: string[];
+  /** Tokens past the model's limit. */
+  unread: number;
+  reference?: { text: string; rougeL: number; smoothedBleu: number };
+  decoding: Decoding;
+}
+
+/** The model's tokens are the text's own characters in order, less spaces and case, and its docstring. */
+function locate(
+  parse: Parse,
+  text: string,
+  tokens: readonly string[],
+): (Omit<Mark, 'strength'> | undefined)[] {
+  const { start, hidden } = parse(text, (root) => {
+    const definition = root.descendantsOfType('function_definition').at(0);
+    const statement = definition && docstringOf(definition)?.statement;
+    return {
+      start: definition?.startIndex ?? 0,
+      hidden: [statement?.startIndex ?? 0, statement?.endIndex ?? 0],
+    };
+  });
+  const lower = (value: string) => value.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  const visible = lower(
+    text.slice(0, hidden[0]) + ' '.repeat(hidden[1] - hidden[0]) + text.slice(hidden[1]),
+  );
+  let cursor = start;
+  return tokens.map((token) => {
+    const piece = lower(token.trim());
+    const from = piece ? visible.indexOf(piece, cursor) : -1;
+    return from < 0 ? undefined : { from, to: (cursor = from + piece.length) };
+  });
+}
+
+export async function explain(
+  writer: Writer,
+  text: string,
+  changes: Partial<Decoding>,
+  afterStep: () => Promise<void>,
+): Promise<Explanation> {
+  const { model, tokenizer, reading } = writer;
+  const [parse, decoding] = [await loadParser(), { ...writer.decoding, ...changes }];
+  const found = readSnippet(parse, text);
+  if (!found.name) throw new Error('Write a Python function, beginning with def.');
+  const source = tokenizer.encodeSource(found.code, reading.sourceTokens);
+  const [hypotheses] = await beamSearch(model, [source], decoding, afterStep);
+  const candidates = hypotheses.map((hypothesis) => writer.candidateOf(hypothesis, decoding));
+  const { tokens } = hypotheses[0];
+
+  const read = source.map((id) => tokenizer.spell([id]));
+  const places = locate(parse, text, read);
+  const weights = await attentionOf(model, {
+    source,
+    target: [...tokens, END].slice(0, decoding.maxTokens),
+  });
+  const rows: number[][] = [];
+  tokens.forEach((id, index) => {
+    if (index === 0 || /^\s+/.test(tokenizer.spell([id]))) rows.push([]);
+    rows[rows.length - 1].push(index);
+  });
+  const spelled = rows.filter((row) => tokenizer.spell(row.map((index) => tokens[index])).trim());
+  const words = candidates[0].text.split(' ').map((word, index) => {
+    const sums = places.map((place, j) =>
+      place ? (spelled.at(index) ?? []).reduce((sum, i) => sum + weights[i][j], 0) : 0,
+    );
+    const most = Math.max(...sums);
+    return {
+      text: word,
+      marks: places.flatMap((place, j) =>
+        place && sums[j] > 0.15 * most ? [{ ...place, strength: sums[j] / most }] : [],
+      ),
+    };
+  });
+
+  const pair = pairOf({ kind: 'function', project: '', path: '', ...found }, reading.target);
+  const [{ text: best }] = candidates;
+  return {
+    candidates,
+    words,
+    read: read.slice(1, -1),
+    unread: tokenizer.encodeSource(found.code).length - source.length,
+    reference:
+      typeof pair === 'string'
+        ? undefined
+        : {
+            text: pair.summary,
+            rougeL: rougeL(best, pair.summary),
+            smoothedBleu: smoothedBleu(best, pair.summary),
+          },
+    decoding,
+  };
+}

@@ -1,0 +1,46 @@
+// Holds one map: its points, and their space under each encoder.
+import './setup';
+import { expose } from 'comlink';
+import { Hub } from '../src/data/hub/client';
+import type { Source } from '../src/data/source';
+import type { BackendChoice } from '../src/engine/chooseBackend';
+import { openDevice } from '../src/engine/openDevice';
+import { choosePoints } from '../src/map/points';
+import { MapSpace, type EncoderChoice, type Method } from '../src/map/space';
+import { readSnippet } from '../src/python/functions';
+import { loadParser } from '../src/python/parser';
+import { findModel } from '../src/training/findModel';
+import { localRows } from '../src/training/stages/data';
+
+let chosen: ReturnType<typeof choosePoints>;
+const spaces: MapSpace[] = [];
+
+const api = {
+  async open(source: Source, count: number, backend: BackendChoice) {
+    await openDevice(backend);
+    return (chosen = choosePoints(await localRows(source), count));
+  },
+  /** `onProgress` is told each further share of the embedding, and then of a UMAP layout. */
+  async addPanel(
+    choice: EncoderChoice,
+    method: Method,
+    hub: string,
+    onProgress: (share: number) => unknown,
+  ) {
+    const space = await MapSpace.open(
+      await findModel(choice.model, new Hub(hub)),
+      choice,
+      chosen.points,
+      onProgress,
+    );
+    spaces.push(space);
+    return space.describe(method, chosen.triplets, onProgress);
+  },
+  async neighbours(query: number | string) {
+    const code = typeof query === 'string' ? readSnippet(await loadParser(), query).code : query;
+    return Promise.all(spaces.map((space) => space.neighbours(code)));
+  },
+};
+
+export type MapWorker = typeof api;
+expose(api);

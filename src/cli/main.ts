@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import { setAssetReader } from '../assets';
+import { SIZES, TASKS, type Case } from '../bench/cases';
+import type { BenchRequest } from '../bench/results';
 import { ROLES, type ColumnMap } from '../data/sources/columns';
 import { decodingSchema, type Decoding } from '../decoding/settings';
 import type { BackendChoice } from '../engine/chooseBackend';
@@ -60,6 +62,10 @@ interface Options extends Partial<Pick<Decoding, 'beams' | 'lengthPenalty' | 're
   exclude?: string[];
   history?: boolean;
 }
+
+type BenchOptions = Pick<BenchRequest, 'quick' | 'limit'> & { json?: boolean } & {
+  [Key in keyof Case]?: Case[Key][];
+};
 
 const sourceOf = (paths: string[], options: Options) => ({
   paths,
@@ -158,6 +164,22 @@ program
   .addOption(exclude())
   .action(async (paths: string[], options: Options) =>
     (await import('./commands/suggest')).suggest(paths, options),
+  );
+
+program
+  .command('bench')
+  .description('time the lab beside stock TensorFlow.js and jax-js')
+  .option('--quick', 'a micro model, in under 5 minutes with no GPU')
+  .option('--json', 'print JSON')
+  .addOption(new Option('--backend <name...>', 'only these backends').choices(['webgpu', 'wasm']))
+  .addOption(new Option('--size <name...>', 'only these models').choices(Object.keys(SIZES)))
+  .addOption(new Option('--task <name...>', 'only these tasks').choices(TASKS))
+  .option('--limit <seconds>', 'the time that a subject gets for one case', wholeNumber(1, 86_400))
+  .action(async ({ backend: backends, size, task, quick, limit, json }: BenchOptions) =>
+    (await import('./commands/bench')).bench(
+      { backends, sizes: size, tasks: task, quick, limit },
+      json,
+    ),
   );
 
 setAssetReader((path) => readFile(join(APP_FOLDER, path)));

@@ -14,6 +14,12 @@ export async function needAdapter(): Promise<GPUAdapter> {
   return adapter;
 }
 
+export function describeAdapter({ info }: GPUAdapter): string {
+  return (
+    [info.vendor, info.architecture, info.description].filter(Boolean).join(' ') || 'unnamed GPU'
+  );
+}
+
 export function isSoftware({ info }: GPUAdapter): boolean {
   return info.isFallbackAdapter || /swiftshader|software/i.test(info.architecture);
 }

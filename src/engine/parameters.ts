@@ -122,21 +122,17 @@ export class Parameters {
   }
 
   /** Starting values depend on the seed and the name alone, so arms share whatever they should. */
-  initialize(seed: number, names: readonly string[] = this.names): void {
-    for (const name of names) {
-      const { initializer } = this.find(name);
-      const values = new Float32Array(this.sizeOf(name));
-      if ('constant' in initializer) values.fill(initializer.constant);
-      else {
-        const random = new Random(seed, name);
-        for (let i = 0; i < values.length; i++) values[i] = random.normal() * initializer.deviation;
-      }
-      this.write(name, values);
-    }
+  startingValues(seed: number, name: string): Float32Array {
+    const { initializer } = this.find(name);
+    const values = new Float32Array(this.sizeOf(name));
+    if ('constant' in initializer) return values.fill(initializer.constant);
+    const random = new Random(seed, name);
+    for (let i = 0; i < values.length; i++) values[i] = random.normal() * initializer.deviation;
+    return values;
   }
 
-  has(name: string): boolean {
-    return this.byName.has(name);
+  initialize(seed: number, names: readonly string[] = this.names): void {
+    for (const name of names) this.write(name, this.startingValues(seed, name));
   }
 
   sizeOf(name: string): number {

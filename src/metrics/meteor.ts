@@ -3,11 +3,20 @@ import { stemmer } from 'stemmer';
 import type { Synonyms } from './synonyms';
 import { treebankWords } from './treebank';
 
+/** NLTK departs from Porter on short stems, such as "using" and "tied", and on a final y. */
+function porterStem(word: string): string {
+  if (/^[aeiou][^aeiou](ed|ing)s?$/.test(word)) return `${word.slice(0, 2)}e`;
+  if (/^.ie[ds]$/.test(word)) return word.slice(0, 3);
+  const stem = stemmer(word);
+  if (/[aeiou]i$/.test(stem) && word[stem.length - 1] === 'y') return `${stem.slice(0, -1)}y`;
+  return stem.replace(/(?<=^[^aeiou]{2,})y$/, 'i');
+}
+
 const stems = new Map<string, string>();
 
 function stemOf(word: string): string {
   let stem = stems.get(word);
-  if (stem === undefined) stems.set(word, (stem = stemmer(word)));
+  if (stem === undefined) stems.set(word, (stem = porterStem(word)));
   return stem;
 }
 

@@ -1,6 +1,7 @@
 // What the command line asks of the page. It trains through the same session as the buttons do.
 // Large inputs arrive through a file input, and large results leave as downloads.
 import { proxy } from 'comlink';
+import type { BenchRequest } from '../bench/results';
 import type { Source } from '../data/source';
 import type { Decoding } from '../decoding/settings';
 import { fileOf } from '../storage/files';
@@ -8,6 +9,7 @@ import { chunksOf, streamOf } from '../data/sources/bytes';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, type Run } from '../training/run';
 import type { Candidate } from '../writing/writer';
+import { runBench } from './bench/runBench';
 import { download, pickedFrom } from './files';
 import { describeProgress } from './format';
 import { session } from './session.svelte';
@@ -97,6 +99,10 @@ const automation = {
         window.showProgress(`Beam search: ${done} of ${total} functions`);
       };
       return { backend, adapter, ...(await api.evaluate(model, source, decoding, proxy(show))) };
+    }),
+  bench: (request: BenchRequest) =>
+    runBench(request, (_, doing) => {
+      window.showProgress(`Timing ${doing}`);
     }),
   /** Reads a JSON list of functions, and downloads one of their summaries. */
   async downloadSummaries(model: string): Promise<void> {

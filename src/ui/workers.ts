@@ -1,6 +1,7 @@
 // Starts the workers that do the page's computing.
 import { wrap, type Remote } from 'comlink';
 import type { ArchiveWorker } from '../../workers/archive';
+import type { BenchWorker } from '../../workers/bench';
 import type { DataWorker } from '../../workers/data';
 import type { MapWorker } from '../../workers/map';
 import type { TrainingWorker } from '../../workers/training';
@@ -8,6 +9,7 @@ import type { WritingWorker } from '../../workers/writing';
 
 interface Apis {
   archive: ArchiveWorker;
+  bench: BenchWorker;
   data: DataWorker;
   map: MapWorker;
   training: TrainingWorker;
@@ -17,6 +19,7 @@ interface Apis {
 const STARTERS: Record<keyof Apis, () => Worker> = {
   archive: () =>
     new Worker(new URL('../../workers/archive.ts', import.meta.url), { type: 'module' }),
+  bench: () => new Worker(new URL('../../workers/bench.ts', import.meta.url), { type: 'module' }),
   data: () => new Worker(new URL('../../workers/data.ts', import.meta.url), { type: 'module' }),
   map: () => new Worker(new URL('../../workers/map.ts', import.meta.url), { type: 'module' }),
   training: () =>

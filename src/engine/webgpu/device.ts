@@ -1,6 +1,6 @@
 // Opens a WebGPU adapter as the engine's device, and turns its faults into errors.
 import * as tf from '@tensorflow/tfjs';
-import { isSoftware } from '../chooseBackend';
+import { describeAdapter, isSoftware } from '../chooseBackend';
 import { device, type Device, type DeviceInfo } from '../device';
 import type { Matrix } from '../matrix';
 import { LabBackend } from './backend';
@@ -87,10 +87,9 @@ export async function openWebGpu(adapter: GPUAdapter): Promise<WebGpuDevice> {
   tf.registerBackend('webgpu', () => backend);
   await tf.setBackend('webgpu');
 
-  const { vendor, architecture, description } = adapter.info;
   return new WebGpuDevice(backend, {
     backend: 'webgpu',
-    adapter: [vendor, architecture, description].filter(Boolean).join(' ') || 'unnamed GPU',
+    adapter: describeAdapter(adapter),
     software: isSoftware(adapter),
     halfPrecision,
   });

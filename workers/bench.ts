@@ -1,0 +1,8 @@
+// Times one subject on one case.
+import { expose } from 'comlink';
+import { measure } from '../src/bench/measure';
+
+const api = { measure };
+
+export type BenchWorker = typeof api;
+expose(api);

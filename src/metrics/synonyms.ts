@@ -18,6 +18,19 @@ const RULES = Object.entries(ENDINGS).flatMap(([part, rules]) =>
     .map((rule) => [part, ...rule.split(':')]),
 );
 
+/** WordNet's package lacks its lists of irregular forms. These are the common verbs, base first. */
+const IRREGULAR = `be is are was were been am, have has had, do did done, give gave given, make made,
+  get got gotten, take took taken, find found, build built, write wrote written, send sent, run ran,
+  keep kept, hold held, show shown, know knew known, see saw seen, go went gone, leave left,
+  bind bound, choose chose chosen, draw drew drawn, throw threw thrown, hide hid hidden, lose lost,
+  break broke broken, begin began begun, catch caught, mean meant, spend spent, tell told, say said`;
+const BASE_VERBS = new Map(
+  IRREGULAR.split(/,\s+/).flatMap((verb) => {
+    const [base, ...forms] = verb.split(' ');
+    return forms.map((form) => [form, base]);
+  }),
+);
+
 async function load(): Promise<Synonyms> {
   const text = strFromU8(gunzipSync(await readAsset('generated/synsets.bin')));
   // Each line is a part of speech and a word, a tab, and the words that share a synset with it.
@@ -30,6 +43,7 @@ async function load(): Promise<Synonyms> {
         ([part, ending, base]) =>
           entries.get(part + word.slice(0, word.length - ending.length) + base) ?? '',
       );
+      lists.push(entries.get(`v${BASE_VERBS.get(word) ?? ''}`) ?? '');
       known.set(word, (found = new Set(lists.join(' ').split(' '))));
     }
     return found;

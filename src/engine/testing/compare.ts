@@ -9,7 +9,8 @@ import { Parameters } from '../parameters';
 import { Pass } from '../pass';
 import { hash32, Random } from '../random';
 import { Tape } from '../tape';
-import { gpuDevice, TUNINGS } from '../webgpu/device';
+import { gpuDevice } from '../webgpu/device';
+import { TUNINGS } from '../webgpu/tuning';
 
 export const SEED = 7;
 

@@ -4,20 +4,13 @@ import { describeAdapter, isSoftware } from '../chooseBackend';
 import { device, type Device, type DeviceInfo } from '../device';
 import type { Matrix } from '../matrix';
 import { LabBackend } from './backend';
-
-/** How kernels are shaped for one kind of adapter. Results agree whichever is used. */
-export interface Tuning {
-  /** Threads that share one row of a reduction. */
-  rowLanes: 1 | 64;
-  /** Whether matrix products pass their tiles through workgroup memory. */
-  stagedTiles: boolean;
-}
-
-/** Barriers are emulated at great cost on a CPU, while a GPU needs them to coalesce its reads. */
-export const TUNINGS = {
-  hardware: { rowLanes: 64, stagedTiles: true },
-  software: { rowLanes: 1, stagedTiles: false },
-} satisfies Record<string, Tuning>;
+import {
+  SUBGROUP_FEATURES,
+  subgroupKernels,
+  TUNINGS,
+  type SubgroupKernel,
+  type Tuning,
+} from './tuning';
 
 export class WebGpuDevice implements Device {
   readonly capacity = Infinity;
@@ -29,6 +22,8 @@ export class WebGpuDevice implements Device {
   constructor(
     readonly backend: LabBackend,
     readonly info: DeviceInfo,
+    /** Those that the adapter offers. None is used unless a trial finds it right and faster. */
+    readonly subgroupKernels: SubgroupKernel[],
   ) {
     const gpu = backend.device;
     this.tuning = info.software ? TUNINGS.software : TUNINGS.hardware;
@@ -79,7 +74,9 @@ export async function openWebGpu(adapter: GPUAdapter): Promise<WebGpuDevice> {
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   const halfPrecision = adapter.features.has('shader-f16');
   const gpu = await adapter.requestDevice({
-    requiredFeatures: halfPrecision ? ['shader-f16'] : [],
+    requiredFeatures: ['shader-f16', ...SUBGROUP_FEATURES].filter((name) =>
+      adapter.features.has(name),
+    ) as GPUFeatureName[],
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
   });
   const backend = new LabBackend(gpu, adapter.info);
@@ -87,10 +84,14 @@ export async function openWebGpu(adapter: GPUAdapter): Promise<WebGpuDevice> {
   tf.registerBackend('webgpu', () => backend);
   await tf.setBackend('webgpu');
 
-  return new WebGpuDevice(backend, {
-    backend: 'webgpu',
-    adapter: describeAdapter(adapter),
-    software: isSoftware(adapter),
-    halfPrecision,
-  });
+  return new WebGpuDevice(
+    backend,
+    {
+      backend: 'webgpu',
+      adapter: describeAdapter(adapter),
+      software: isSoftware(adapter),
+      halfPrecision,
+    },
+    subgroupKernels(adapter),
+  );
 }

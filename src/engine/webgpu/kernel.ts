@@ -21,6 +21,8 @@ export interface Arguments {
   /** Settings that are compiled in. Each distinct set of values is a pipeline of its own. */
   variant?: readonly (string | number | boolean)[];
   flops?: number;
+  /** `run` then takes the subgroup's index too. */
+  subgroupMatrices?: boolean;
 }
 
 export type Source = (has: (name: string) => boolean) => string;
@@ -31,6 +33,9 @@ interface Program {
   bindGroups: Map<string, GPUBindGroup>;
 }
 
+const SUBGROUP_DIRECTIVES = /* wgsl */ `
+  enable subgroups, chromium_experimental_subgroup_matrix;
+  diagnostic(off, chromium.subgroup_matrix_uniformity);`;
 const MAX_GRID_SIDE = 65535;
 const MAX_BIND_GROUPS = 2048;
 const programs = new WeakMap<WebGpuDevice, Map<string, Program>>();
@@ -60,15 +65,16 @@ function compile(label: string, bindings: Binding[], args: Arguments, source: So
     ...Object.keys(args.floats ?? {}).map((name) => `${name}: f32`),
   ];
   const code = /* wgsl */ `
-    ${bindings.some(({ matrix }) => matrix.half) ? 'enable f16;' : ''}
+    ${gpuDevice().info.halfPrecision ? 'enable f16;' : ''}
+    ${args.subgroupMatrices ? SUBGROUP_DIRECTIVES : ''}
     struct Uniforms { ${fields.join(', ')} }
     @group(0) @binding(${bindings.length}) var<uniform> u: Uniforms;
     ${bindings.map(declareBinding).join('')}
     ${source((name) => bindings.some((binding) => binding.name === name))}
     @compute @workgroup_size(${WORKGROUP_SIZE})
-    fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32${args.subgroupMatrices ? ', @builtin(subgroup_id) subgroup: u32' : ''}) {
       let group = id.y * ${MAX_GRID_SIDE}u + id.x;
-      if (group < u.groups) { run(group, thread); }
+      if (group < u.groups) { run(group, thread${args.subgroupMatrices ? ', subgroup' : ''}); }
     }`;
   const kinds: GPUBufferBindingLayout[] = [
     ...bindings.map(

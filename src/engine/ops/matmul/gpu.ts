@@ -10,13 +10,16 @@ import {
 } from '../../matrix';
 import { bindableSpans, fitsVec4 } from '../../webgpu/bindings';
 import { gpuDevice } from '../../webgpu/device';
-import { dispatch } from '../../webgpu/kernel';
+import { dispatch, WORKGROUP_SIZE } from '../../webgpu/kernel';
 import { addColumnSumsGpu } from '../rows/gpu';
 import type { Product } from '.';
-import { matmulShader, TILE, TILE_DEPTH } from './shader';
+import { TILE_DEPTH } from './registerTiles';
+import { matmulShader } from './shader';
 
 /** A weight gradient has few tiles and a long sum, so the sum is split until this many are at work. */
 const BUSY_WORKGROUPS = 256;
+/** Splits are reckoned from this tile whatever the kernel, so that it has no bearing on results. */
+const TILE = 64;
 const MIN_SPLIT_DEPTH = 256;
 
 function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
@@ -31,11 +34,18 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
   } = args;
   const { rows, columns } = args.out;
   const depth = transposeA ? a.rows : a.columns;
-  const staged = gpuDevice().tuning.stagedTiles;
+  const { matmul, subgroups } = gpuDevice().tuning;
+  // Units that multiply in 16 bits serve only products that are in mixed precision already.
+  const kernel =
+    subgroups && (subgroups.shape.componentType === 'f32' || a.half || b.half) ? subgroups : matmul;
+  const tiles =
+    Math.ceil(rows / kernel.tile) *
+    Math.ceil(columns / kernel.tile) *
+    Math.ceil(depth / splitDepth);
   const wide = { a: fitsVec4(a), b: fitsVec4(b), out: fitsVec4(out, bias, activated) };
   dispatch(
     'matmul',
-    Math.ceil(rows / TILE) * Math.ceil(columns / TILE) * Math.ceil(depth / splitDepth),
+    kernel.kind === 'direct' ? Math.ceil(tiles / WORKGROUP_SIZE) : tiles,
     {
       read: { a, b, bias },
       write: { out, activated },
@@ -45,7 +55,15 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
         ...(wide.out ? ['out', 'bias', 'activated'] : []),
       ],
       ints: { rows, columns, depth, splitDepth },
-      variant: [transposeA, transposeB, accumulate, staged],
+      variant: [
+        transposeA,
+        transposeB,
+        accumulate,
+        kernel.kind,
+        kernel.tile,
+        kernel.kind === 'subgroup' && kernel.shape.componentType,
+      ],
+      subgroupMatrices: kernel.kind === 'subgroup',
       flops: 2 * rows * columns * depth,
     },
     (has) =>
@@ -53,7 +71,7 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
         transposeA,
         transposeB,
         accumulate,
-        staged,
+        kernel,
         wide,
         bias: has('bias'),
         gelu: has('activated'),

@@ -1,0 +1,27 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { crossEntropyCase, linearCase } from '../../testing/cases';
+import { checkOp } from '../../testing/compare';
+import { gpuDevice } from '../../webgpu/device';
+
+describe('subgroup matrices', () => {
+  let before;
+  beforeAll(() => {
+    const subgroups = gpuDevice().subgroupKernels.find(
+      ({ shape }) => shape.componentType === 'f16',
+    );
+    expect(subgroups, 'this adapter offers them').toBeDefined();
+    before = gpuDevice().tuning;
+    gpuDevice().tuning = { ...before, subgroups };
+  });
+  afterAll(() => (gpuDevice().tuning = before));
+
+  test.each([
+    [1, 1, 1, undefined],
+    [67, 13, 131, 'gelu'],
+    [600, 72, 68, undefined],
+  ])('linear: %i rows, %i inputs, %i outputs, %s', (...sizes) =>
+    checkOp({ ...linearCase(...sizes), half: true }),
+  );
+
+  test('cross-entropy', () => checkOp({ ...crossEntropyCase(13, 8, 131, 500), half: true }));
+});

@@ -1,12 +1,14 @@
-// One suite, run on every backend. A file's suffix says what it needs: `.device` any backend,
-// `.gpu` WebGPU, and `.f16` an adapter with half precision, which SwiftShader is not.
+// One suite, run on every backend. A file's suffix says what it needs: `.device` any backend, `.gpu`
+// WebGPU, `.f16` an adapter with half precision, which SwiftShader is not, and `.parity` Python's records.
 import { playwright } from '@vitest/browser-playwright';
 import { defineConfig } from 'vitest/config';
 import { launchOptions } from './src/cli/browser.ts';
 
 const files = (...suffixes) => suffixes.map((suffix) => `src/**/*.${suffix}.test.ts`);
-const setupFiles = ['src/engine/testing/openTestDevice.ts'];
-const project = (test) => ({ extends: true, test });
+const project = (name, test) => ({ extends: true, test: { name, ...test } });
+const on = (provide) => ({ provide, setupFiles: ['src/engine/testing/openTestDevice.ts'] });
+const [wasm, dawn] = [on({ backend: 'wasm' }), on({ backend: 'webgpu', nodeWebGpu: 'webgpu' })];
+const parity = { include: ['e2e/reference/*.parity.test.ts'], testTimeout: 900_000 };
 
 export default defineConfig({
   optimizeDeps: {
@@ -15,26 +17,20 @@ export default defineConfig({
       '@tensorflow/tfjs-backend-wasm',
       '@tensorflow/tfjs-backend-webgpu',
       '@xenova/transformers',
-      'fflate',
       'web-tree-sitter',
-      'zod',
     ],
   },
   test: {
     testTimeout: 240_000,
     hookTimeout: 60_000,
+    setupFiles: ['src/testing/readAssets.ts'],
+    onConsoleLog: (line) => !/running TensorFlow.js in Node/.test(line),
     projects: [
-      project({
-        name: 'unit',
-        include: ['src/**/*.test.ts'],
-        exclude: files('device', 'gpu', 'f16'),
-      }),
-      project({ name: 'wasm', include: files('device'), setupFiles, provide: { backend: 'wasm' } }),
-      project({
-        name: 'webgpu',
+      project('unit', { include: ['src/**/*.test.ts'], exclude: files('device', 'gpu', 'f16') }),
+      project('wasm', { include: files('device'), ...wasm }),
+      project('webgpu', {
         include: files('device', 'gpu'),
-        setupFiles,
-        provide: { backend: 'webgpu' },
+        ...on({ backend: 'webgpu' }),
         browser: {
           enabled: true,
           headless: true,
@@ -43,12 +39,10 @@ export default defineConfig({
           instances: [{ browser: 'chromium' }],
         },
       }),
-      project({
-        name: 'dawn',
-        include: files('device', 'gpu', 'f16'),
-        setupFiles,
-        provide: { backend: 'webgpu', nodeWebGpu: 'webgpu' },
-      }),
+      project('dawn', { include: files('device', 'gpu', 'f16'), ...dawn }),
+      project('parity-wasm', { ...parity, ...wasm }),
+      project('full-size', { ...parity, ...dawn, include: ['e2e/reference/fullSize.test.ts'] }),
+      project('parity-dawn', { ...parity, ...dawn }),
     ],
   },
 });

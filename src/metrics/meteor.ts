@@ -5,7 +5,7 @@ import { treebankWords } from './treebank';
 
 /** NLTK departs from Porter on short stems, such as "using" and "tied", and on a final y. */
 function porterStem(word: string): string {
-  if (/^[aeiou][^aeiou](ed|ing)s?$/.test(word)) return `${word.slice(0, 2)}e`;
+  if (/^[aeiou][^aeiou](e|ed|ing)s?$/.test(word)) return `${word.slice(0, 2)}e`;
   if (/^.ie[ds]$/.test(word)) return word.slice(0, 3);
   const stem = stemmer(word);
   if (/[aeiou]i$/.test(stem) && word[stem.length - 1] === 'y') return `${stem.slice(0, -1)}y`;

@@ -29,7 +29,7 @@
   </li>
 {/snippet}
 
-<div class="columns" style:--least="18rem">
+<div class="columns" style:--least="22rem">
   <section class="card" aria-label="Function">
     {#if typeof shown === 'number'}
       {const { name, path, summary, code } = $derived(atlas.points[shown])}

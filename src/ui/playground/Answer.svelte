@@ -35,7 +35,7 @@
           onblur={() => onlook([])}
         >
           {text}
-        </button><wbr />
+        </button><span class="gap">&#32;</span>
       {/each}
     </p>
     {#if answer.reference}
@@ -75,7 +75,7 @@
     font-size: 1.35rem;
   }
   .summary button {
-    margin-left: -0.12em;
+    margin: 0 -0.12em;
     padding: 0 0.12em;
     border: 0;
     background: none;
@@ -83,8 +83,8 @@
     user-select: text;
     white-space: pre;
   }
-  .summary button::after {
-    content: ' ';
+  .gap {
+    white-space: pre-wrap;
   }
   .summary button:hover,
   .summary button:focus {

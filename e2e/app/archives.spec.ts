@@ -1,0 +1,89 @@
+import { readFileSync } from 'node:fs';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import { expect } from 'playwright/test';
+import { lengthened } from '../support/micro';
+import {
+  button,
+  downloaded,
+  expectStatus,
+  importProject,
+  latestRun,
+  outcomeOf,
+  start,
+  stored,
+  test,
+  trainingWorker,
+} from '../support/page';
+
+const FORMAT_1 = readFileSync('e2e/fixtures/run-format-1.zip');
+
+async function bring(page, bytes) {
+  await page.goto('#/storage');
+  await page
+    .getByLabel('Import an archive')
+    .setInputFiles({
+      name: 'archive.zip',
+      mimeType: 'application/zip',
+      buffer: Buffer.from(bytes),
+    });
+}
+
+async function open(page, bytes) {
+  await bring(page, bytes);
+  await expect(page.getByRole('rowheader', { name: 'micro' })).toBeVisible();
+  await page.goto(`#/runs/${(await latestRun(page)).id}`);
+}
+
+test('an archive of format 1 opens whole, and its model exports and imports', async ({ page }) => {
+  await open(page, FORMAT_1);
+  await expect(page.getByRole('table', { name: 'Results (Table 4.1)' })).toContainText(
+    'ED-Code-Code',
+  );
+  await expect(page.locator('article')).toHaveCount(6);
+  await expect(page.getByText(/confident/)).toBeVisible();
+  const summary = await page.getByTestId('summary').textContent();
+
+  await bring(page, await downloaded(page, button(page, 'Model ED-Code-Code')));
+  await expect(page.getByRole('rowheader', { name: 'archive.zip' })).toBeVisible();
+  await page.getByRole('link', { name: 'Playground' }).click();
+  await page.getByRole('checkbox', { name: 'archive.zip' }).check();
+  await expect(page.getByTestId('summary')).toHaveCount(2);
+  await expect(page.getByRole('region', { name: 'archive.zip' }).getByTestId('summary')).toHaveText(
+    summary,
+  );
+});
+
+test('a stopped run moves to another browser, and ends there as it does here', async ({
+  page,
+  browser,
+}) => {
+  await start(page, lengthened(200), await importProject(page));
+  await trainingWorker(page);
+  await button(page, 'Stop').click();
+  await expectStatus(page, 'stopped');
+  const elsewhere = await browser.newPage();
+  await open(elsewhere, await downloaded(page, button(page, 'The whole run')));
+  for (const one of [page, elsewhere]) {
+    await button(one, 'Resume').click();
+    await expectStatus(one, 'finished');
+  }
+  expect(await outcomeOf(elsewhere)).toEqual(await outcomeOf(page));
+});
+
+test('a damaged, cut or newer archive is refused, and leaves nothing', async ({ page }) => {
+  const files = unzipSync(FORMAT_1);
+  const chunk = Object.keys(files).at(-1);
+  const newer = strToU8(strFromU8(files['manifest.json']).replace('"format":1', '"format":2'));
+  for (const [bytes, reason] of [
+    [
+      zipSync({ ...files, [chunk]: files[chunk].with(0, files[chunk][0] ^ 1) }),
+      'fails its checksum',
+    ],
+    [FORMAT_1.subarray(0, 5000), 'damaged or cut short'],
+    [zipSync({ ...files, 'manifest.json': newer }), 'a newer version of the lab'],
+  ]) {
+    await bring(page, bytes);
+    await expect(page.getByRole('alert')).toContainText(reason);
+  }
+  expect([await stored(page, 'run'), await stored(page, 'stage')]).toEqual([[], []]);
+});

@@ -1,0 +1,140 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'playwright/test';
+import { attempt, here, lab, linesOf, readJson, succeed, writeFiles } from '../support/cli';
+import { lengthened, MICRO, PROJECT } from '../support/micro';
+
+function writeExperiment(experiment) {
+  writeFiles(PROJECT, 'project');
+  writeFiles({
+    'micro.json': { ...experiment, data: { ...experiment.data, source: { paths: ['project'] } } },
+  });
+}
+
+test('quickstart trains three arms that read the code', async () => {
+  test.slow();
+  expect(await lab('run', 'quickstart', '--out', 'out', '--backend', 'wasm')).toContain(
+    '| ED-Code-Diff |',
+  );
+  const { backend, adapter, arms, baselines } = readJson('out/report.json');
+  expect([backend, adapter, baselines[0].name]).toEqual([
+    'wasm',
+    expect.stringContaining('CPU'),
+    'function-name',
+  ]);
+  expect(arms.map(({ name }) => name)).toEqual(['ED-Base', 'ED-Code-Code', 'ED-Code-Diff']);
+  for (const { initialLoss, finalLoss, shuffledLoss } of arms) {
+    expect(finalLoss).toBeLessThan(initialLoss - 1);
+    expect(shuffledLoss).toBeGreaterThan(finalLoss + 0.2);
+  }
+  const { metrics } = JSON.parse(await lab('score', 'out/predictions/ED-Base.jsonl', '--json'));
+  expect(metrics).toMatchObject({
+    n: 200,
+    rougeL: arms[0].metrics.rougeL,
+    smoothedBleu: arms[0].metrics.smoothedBleu,
+  });
+  expect(readFileSync(here('out/report.md'), 'utf8')).toContain('Examples (Table 4.2)');
+});
+
+test('a report replays, and its model exports and evaluates', async () => {
+  writeExperiment(MICRO);
+  await lab('run', 'micro.json', '--out', 'first', '--seed', '7');
+  await lab('run', 'first/report.json', '--out', 'second');
+  const report = readJson('first/report.json');
+  expect(report).toMatchObject({
+    seeds: [7],
+    hashes: { data: expect.any(String) },
+    version: expect.any(String),
+    browser: expect.stringContaining('Chrome'),
+  });
+  expect(readJson('second/report.json')).toEqual(report);
+
+  await lab('export', 'first', '--model', 'ED-Code-Code', '--to', 'model');
+  await lab('export', 'first', '--to', 'run.zip');
+  const [folder, archive] = [
+    await attempt(['evaluate', 'project', '--model', 'model', '--json']),
+    await lab('evaluate', 'project', '--model', 'run.zip', '--json'),
+  ];
+  expect(folder.stderr).toContain('Warning: the model was trained on 48 of these 144 functions');
+  expect(JSON.parse(archive)).toMatchObject({
+    metrics: { n: 144 },
+    baselines: [{ name: 'function-name' }],
+  });
+  expect(JSON.parse(folder.stdout)).toEqual(JSON.parse(archive));
+});
+
+test('an interrupted run goes on when it is given the same --out', async () => {
+  writeExperiment(lengthened(200));
+  const cut = await attempt(['run', 'micro.json', '--out', 'out'], {
+    onStderr: (text, child) => text.includes('Stage A') && !child.killed && child.kill('SIGINT'),
+  });
+  expect(cut.code).not.toBe(0);
+  const { code, stderr } = await attempt(['run', 'micro.json', '--out', 'out']);
+  expect([code, stderr.includes('Phase 1'), stderr.includes('Beam search')], stderr).toEqual([
+    0,
+    false,
+    true,
+  ]);
+});
+
+test('extract prints a line for each function, and tells of what it cannot read', async () => {
+  writeFiles({
+    'p/a.py': 'class A:\n    def f(self):\n        """Doc."""\n        return 1\ndef g(): pass\n',
+    'p/b.py': 'def (',
+  });
+  const { code, stdout, stderr } = await attempt(['extract', 'p']);
+  expect(linesOf(stdout)).toEqual([
+    {
+      path: 'p/a.py',
+      func_name: 'A.f',
+      line: 2,
+      code: 'def f(self):\n    return 1',
+      docstring: 'Doc.',
+    },
+    { path: 'p/a.py', func_name: 'g', line: 5, code: 'def g(): pass', docstring: null },
+  ]);
+  expect([code, stderr]).toEqual([0, 'p/b.py:1: syntax error\n']);
+});
+
+test('suggest prints the patch that --write would make', async () => {
+  const files = {
+    'a.py': 'def read_file(path):\n    return open(path).read()\n',
+    'b.py': 'def f(x):\n    """Do.\n\n    :param x: it\n    """\n',
+  };
+  const [patched, written] = [writeFiles(files, 'patched'), writeFiles(files, 'written')];
+  writeFiles({ 'a.patch': (await attempt(['suggest', '.'], { cwd: patched })).stdout });
+  expect(readFileSync(`${patched}/a.py`, 'utf8')).toBe(files['a.py']);
+  await succeed('git', ['init', '-q'], { cwd: patched });
+  await succeed('git', ['apply', '../a.patch'], { cwd: patched });
+  expect(await lab('suggest', 'written', '--write')).toBe('');
+  expect(readFileSync(`${written}/a.py`, 'utf8')).toBe(readFileSync(`${patched}/a.py`, 'utf8'));
+  expect(readFileSync(`${written}/a.py`, 'utf8')).toMatch(/"""Read .*:param path:/s);
+  expect(readFileSync(`${written}/b.py`, 'utf8')).toBe(files['b.py']);
+});
+
+test('bad input gets one clear line and a failing status', async () => {
+  writeFiles({
+    'bad.json': '{"data": {"train": -1}}',
+    'rows.jsonl': '{"prediction": "a", "reference": "b"}\n{"prediction": "a"}\n',
+    'a.py': 'def f(): pass',
+  });
+  for (const [args, message] of [
+    [['frobnicate'], 'no command "frobnicate"'],
+    [['run', 'quickstart'], '--out'],
+    [['run', 'quikstart', '--out', 'x'], 'neither a preset'],
+    [['run', 'bad.json', '--out', 'x'], 'at data.train'],
+    [['run', 'quickstart', '--out', 'x', '--seed', 'one'], 'whole number'],
+    [['score', 'rows.jsonl'], 'line 2: the row has no "reference" text'],
+    [['extract', 'missing.py'], 'no such file or folder'],
+    [['extract', '--history', '.'], 'not a git repository'],
+    [['evaluate', 'a.py'], 'no documented function'],
+    [['suggest', 'a.py', '--model', '.'], 'no config.json'],
+  ]) {
+    const { code, stdout, stderr } = await attempt(args);
+    expect([code, stdout, stderr.trimEnd().split('\n')]).toEqual([
+      1,
+      '',
+      [expect.stringContaining(message)],
+    ]);
+  }
+  expect(await lab('--help')).toContain('Commands:');
+});

@@ -1,0 +1,28 @@
+// `npm run test:reference`: builds a pinned Python environment, has it record what the reference
+// libraries compute, and holds the lab to that on both backends.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
+import { resolve } from 'node:path';
+
+const run = (command, ...args) => execFileSync(command, args, { stdio: 'inherit' });
+const python = (process.env.PYTHON = resolve(
+  process.platform === 'win32' ? '.venv/Scripts/python.exe' : '.venv/bin/python',
+));
+const data = process.env.SHARED_DATA ?? '../shared/data';
+
+if (!existsSync(data))
+  throw new Error(`There is no ${data}. Set SHARED_DATA to the test data's folder.`);
+if (!existsSync(python)) run('python3', '-m', 'venv', '.venv');
+run(python, '-m', 'pip', 'install', '-q', '-r', 'e2e/reference/requirements.txt');
+mkdirSync('.venv/records', { recursive: true });
+run(python, 'e2e/reference/small_model.py', '.venv/records/small.json');
+run(python, 'e2e/reference/pretrained.py', 'real', data, '.venv/records');
+run(
+  process.execPath,
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  '--project',
+  'parity-*',
+  '--no-file-parallelism',
+);
+run(process.execPath, 'node_modules/playwright/cli.js', 'test', '--project', 'reference');

@@ -1,0 +1,96 @@
+// Steps that a person takes in the page, and a look at what it has stored.
+import { readFileSync } from 'node:fs';
+import { test as base, expect } from 'playwright/test';
+import { writeFiles } from './cli';
+import { PROJECT } from './micro';
+
+/** Any uncaught error, or breach of the content security policy, fails the test. */
+export const test = base.extend({
+  page: async ({ page }, use) => {
+    const errors = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    page.on(
+      'console',
+      (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()),
+    );
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+export const expectStatus = (page, status) =>
+  expect(page.getByTestId('status')).toHaveText(status, { timeout: 200_000 });
+
+export async function configure(page, settings) {
+  await page.addInitScript(
+    (json) => localStorage.setItem('docstring-lab/settings', json),
+    JSON.stringify(settings),
+  );
+}
+
+/** Resolves to the source by which an experiment can name it. */
+export async function importProject(page, files = PROJECT) {
+  await page.goto('#/data');
+  await page.getByLabel('Import a folder').setInputFiles(writeFiles(files, 'project'));
+  await page.waitForURL(/#\/data\/\w+/);
+  return { dataset: page.url().split('/').at(-1), name: 'project' };
+}
+
+export async function start(page, experiment, source) {
+  await page.goto('#/train');
+  const buffer = Buffer.from(
+    JSON.stringify({ ...experiment, data: { ...experiment.data, ...(source && { source }) } }),
+  );
+  await page
+    .getByLabel('Open an experiment')
+    .setInputFiles({ name: 'experiment.json', mimeType: 'application/json', buffer });
+  await expect(page.getByLabel('Name', { exact: true })).toHaveValue(experiment.name);
+  await button(page, 'Start').click();
+  await page.waitForURL(/#\/runs\/./);
+}
+
+export function stored(page, kind) {
+  return page.evaluate(async (prefix) => {
+    const done = (request) =>
+      new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await done(indexedDB.open('docstring-lab'));
+    const records = await done(
+      database
+        .transaction('records')
+        .objectStore('records')
+        .getAll(IDBKeyRange.bound(`${prefix}/`, `${prefix}0`)),
+    );
+    database.close();
+    return records.map(({ value }) => value);
+  }, kind);
+}
+
+export const latestRun = async (page) =>
+  (await stored(page, 'run')).sort((a, b) => b.createdAt - a.createdAt)[0];
+
+/** Everything that a run computed, and nothing about how long it took. */
+export async function outcomeOf(page) {
+  const { stages, report } = await latestRun(page);
+  return {
+    curves: stages.map(({ history, samples, frames }) => [
+      history?.curve,
+      history?.validations,
+      samples,
+      frames,
+    ]),
+    arms: report.arms,
+    examples: report.examples,
+  };
+}
+
+export async function downloaded(page, trigger) {
+  const [download] = await Promise.all([page.waitForEvent('download'), trigger.click()]);
+  return readFileSync(await download.path());
+}
+
+/** The worker that trains, once it has begun to learn. */
+export async function trainingWorker(page) {
+  await expect(page.getByText(/tokens\/s/)).toBeVisible();
+  return page.workers().findLast((worker) => worker.url().includes('/training-'));
+}

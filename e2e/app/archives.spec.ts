@@ -19,13 +19,11 @@ const FORMAT_1 = readFileSync('e2e/fixtures/run-format-1.zip');
 
 async function bring(page, bytes) {
   await page.goto('#/storage');
-  await page
-    .getByLabel('Import an archive')
-    .setInputFiles({
-      name: 'archive.zip',
-      mimeType: 'application/zip',
-      buffer: Buffer.from(bytes),
-    });
+  await page.getByLabel('Import an archive').setInputFiles({
+    name: 'archive.zip',
+    mimeType: 'application/zip',
+    buffer: Buffer.from(bytes),
+  });
 }
 
 async function open(page, bytes) {

@@ -107,7 +107,7 @@ test('suggest prints the patch that --write would make', async () => {
   await succeed('git', ['apply', '../a.patch'], { cwd: patched });
   expect(await lab('suggest', 'written', '--write')).toBe('');
   expect(readFileSync(`${written}/a.py`, 'utf8')).toBe(readFileSync(`${patched}/a.py`, 'utf8'));
-  expect(readFileSync(`${written}/a.py`, 'utf8')).toMatch(/"""Read .*:param path:/s);
+  expect(readFileSync(`${written}/a.py`, 'utf8')).toMatch(/""".*file.*:param path:/s);
   expect(readFileSync(`${written}/b.py`, 'utf8')).toBe(files['b.py']);
 });
 

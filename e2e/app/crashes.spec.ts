@@ -20,7 +20,7 @@ const KILLS = 10;
 function freezeAt([duringSave, count]) {
   const [owner, method] = duringSave ? [IDBObjectStore.prototype, 'put'] : [performance, 'now'];
   const original = owner[method];
-  let left = duringSave ? count : 15 * count;
+  let left = duringSave ? count : 2 * count;
   owner[method] = function (...args) {
     if (--left > 0) return original.apply(this, args);
     console.log('frozen');

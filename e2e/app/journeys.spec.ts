@@ -27,7 +27,7 @@ test('playground: a summary as you type, its candidates, its attention and its r
   await expect(page.getByText('Reference: Tell of <b>zebras</b>.')).toBeVisible();
   await page.getByText('What the model read').click();
   await expect(page.locator('pre.code')).toHaveText(
-    'def count invoices ( self ): return len ( self . invoices )',
+    'def count invoices( self): return len( self. invoices)',
   );
 
   await editor.fill('def close_socket(self):\n    self.socket.close()');

@@ -6,7 +6,7 @@ import { describeProblem, isProblem, type Item } from '../data/rows';
 import type { PathsSource } from '../data/source';
 import { fromBlob } from '../data/sources/bytes';
 import { readSources } from '../data/sources/read';
-import { isFolder, type FileNode, type FolderNode, type TreeNode } from '../data/sources/tree';
+import { type FileNode, type FolderNode, type TreeNode } from '../data/sources/tree';
 import { warn } from './progress';
 
 const fileAt = (path: string, name: string): FileNode => ({
@@ -37,15 +37,6 @@ export async function nodeAt(
   return stats.isDirectory() ? folderAt(path, name) : fileAt(path, name);
 }
 
-async function* readAll(nodes: TreeNode[], source: PathsSource): AsyncGenerator<Item> {
-  if (!source.history) return yield* readSources(nodes, source);
-  const { readHistory } = await import('../data/sources/history');
-  for (const node of nodes) {
-    if (!isFolder(node)) throw new Error(`${node.name} is not a git repository.`);
-    yield* readHistory(node);
-  }
-}
-
 /** Tells of everything that is left out, on stderr. If nothing can be read, that is the error. */
 export async function* readPaths(
   source: PathsSource,
@@ -54,7 +45,7 @@ export async function* readPaths(
   const nodes = await Promise.all(source.paths.map((path) => nodeAt(path, nameOf?.(path))));
   // The last fault waits, in case it turns out to be why nothing was read.
   let [rows, fault] = [0, ''];
-  for await (const item of readAll(nodes, source)) {
+  for await (const item of readSources(nodes, source)) {
     if (item.kind === 'skipped') warn(`${item.path}: skipped (${item.reason})`);
     else {
       if (fault) warn(fault);

@@ -2,7 +2,7 @@
 import { unzipSync, type Unzipped } from 'fflate';
 import { readAsset } from '../assets';
 import { isProblem, type Row } from './rows';
-import { fromBytes, type Bytes } from './sources/bytes';
+import { fromBytes } from './sources/bytes';
 import { readSources } from './sources/read';
 
 export const moduleOf = (path: string): string => path.split(/[/.]/, 1)[0];
@@ -14,7 +14,7 @@ async function load(): Promise<Row[]> {
   const files = await starterFiles();
   const nodes = Object.entries(files)
     .filter(([name]) => /\.(py|jsonl)$/.test(name))
-    .map(([name, bytes]) => ({ name, open: () => Promise.resolve(fromBytes(bytes as Bytes)) }));
+    .map(([name, bytes]) => ({ name, open: () => Promise.resolve(fromBytes(bytes)) }));
   const rows: Row[] = [];
   for await (const item of readSources(nodes))
     if (!isProblem(item)) rows.push({ ...item, project: moduleOf(item.path) });

@@ -1,5 +1,5 @@
 // generation_config.json, in which an exported model keeps its decoding settings.
-import { decodeText } from '../data/sources/bytes';
+import { decodeText, type Bytes } from '../data/sources/bytes';
 import { isFields } from '../data/sources/records';
 import { TOKEN_IDS } from '../model/files/config';
 import type { ModelFolder } from '../model/files/folder';
@@ -13,14 +13,16 @@ const NAMES = Object.entries({
   earlyStopping: 'early_stopping',
 }) as [keyof Decoding, string][];
 
-export function writeGenerationConfig(decoding: Decoding): string {
-  return JSON.stringify(
-    {
-      ...TOKEN_IDS,
-      ...Object.fromEntries(NAMES.map(([ours, theirs]) => [theirs, decoding[ours]])),
-    },
-    null,
-    2,
+export function writeGenerationConfig(decoding: Decoding): Bytes {
+  return new TextEncoder().encode(
+    JSON.stringify(
+      {
+        ...TOKEN_IDS,
+        ...Object.fromEntries(NAMES.map(([ours, theirs]) => [theirs, decoding[ours]])),
+      },
+      null,
+      2,
+    ),
   );
 }
 

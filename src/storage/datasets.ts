@@ -19,7 +19,7 @@ const BATCH_ROWS = 500;
 export function importDataset(
   name: string,
   items: AsyncIterable<Item> | Iterable<Item>,
-  onProgress?: (rows: number) => Promise<void>,
+  onProgress?: (rows: number) => unknown,
 ): Promise<Dataset> {
   const counts = { function: 0, documented: 0, state: 0, revision: 0, skipped: 0, broken: 0 };
   const problems: Problem[] = [];

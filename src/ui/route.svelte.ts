@@ -9,7 +9,8 @@ export const route = $state(read());
 addEventListener('hashchange', () => Object.assign(route, read()));
 
 export function linkTo(path: string, query: Record<string, string> = {}): string {
-  return `#/${path}${Object.keys(query).length > 0 ? `?${new URLSearchParams(query).toString()}` : ''}`;
+  const pairs = Object.entries(query).map(([key, value]) => `${key}=${encodeURIComponent(value)}`);
+  return `#/${path}${pairs.length > 0 ? `?${pairs.join('&')}` : ''}`;
 }
 
 export function goTo(...where: Parameters<typeof linkTo>): void {

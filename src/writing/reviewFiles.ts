@@ -1,7 +1,7 @@
 // The work behind a review: storing the project, making its training pairs, and writing its patch.
 import { fingerprint } from '../data/duplicates';
 import { describeProblem, type FunctionRow } from '../data/rows';
-import { fromBytes, type Bytes } from '../data/sources/bytes';
+import { fromBytes } from '../data/sources/bytes';
 import { isFolder, treeOf, type FileNode } from '../data/sources/tree';
 import { starterFiles } from '../data/starter';
 import { messageOf } from '../errors';
@@ -63,7 +63,7 @@ export async function openExample(): Promise<Review> {
   return openReview(
     files.map(([path, bytes]) => ({
       name: path.replace('/', ' (example)/'),
-      open: () => Promise.resolve(fromBytes(bytes as Bytes)),
+      open: () => Promise.resolve(fromBytes(bytes)),
     })),
   );
 }

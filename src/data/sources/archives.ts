@@ -35,7 +35,7 @@ async function storedEntry(
 export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
   const reader = new ZipReader(new SourceReader(source), {
     useWebWorkers: false,
-    checkSignature: true,
+    checkCrc32: true,
   });
   const entries = await reader.getEntries().catch((cause: unknown) => {
     throw new Error(`the zip file is damaged or cut short (${messageOf(cause)})`, { cause });
@@ -64,7 +64,8 @@ export async function tarFiles(chunks: Chunks, wanted: RegExp): Promise<FileNode
   )) {
     const keep =
       header.type === 'file' && header.size <= LIMITS.wholeFileBytes && wanted.test(header.name);
-    const bytes = keep ? await collect(body as Chunks, Infinity) : await body.cancel();
+    const bytes = keep ? await collect(body as Chunks, Infinity) : undefined;
+    if (!keep) await body.cancel();
     if (header.type !== 'file') continue;
     const open = () =>
       bytes

@@ -18,6 +18,8 @@ export interface ReadOptions {
   columns?: ColumnMap;
   /** Patterns, as in .gitignore. */
   exclude?: string[];
+  /** Reads git repositories' commits, in place of their files. */
+  history?: boolean;
   /** An archive inside another is not opened. */
   inArchive?: boolean;
 }
@@ -162,7 +164,12 @@ export async function* readSources(
   options: ReadOptions = {},
 ): AsyncGenerator<Item> {
   for (const node of nodes) {
-    if (isFolder(node)) yield* readFolder(await node.list(), `${node.name}/`, node.name, options);
+    if (options.history) {
+      if (!isFolder(node))
+        throw new Error(`${node.name} is not a git repository. Give its folder.`);
+      yield* (await import('./history')).readHistory(node);
+    } else if (isFolder(node))
+      yield* readFolder(await node.list(), `${node.name}/`, node.name, options);
     else yield* readFile({ path: node.name, file: node }, '', options);
   }
 }

@@ -1,12 +1,15 @@
 // Opens TensorFlow.js's WASM backend as the engine's device, and shows its heap to our loops.
 import * as tf from '@tensorflow/tfjs';
-import { setThreadsCount, setWasmPaths, type BackendWasm } from '@tensorflow/tfjs-backend-wasm';
+import { setThreadsCount, setWasmPaths, BackendWasm } from '@tensorflow/tfjs-backend-wasm';
 import type { Device } from '../device';
 import type { Matrix } from '../matrix';
 import { Threads } from './threads';
 
 function wasmBackend(): BackendWasm {
-  return tf.backend() as BackendWasm;
+  const backend = tf.backend();
+  if (!(backend instanceof BackendWasm))
+    throw new Error('A CPU kernel was called on another backend.');
+  return backend;
 }
 
 /** The backend's private fields: its threaded build has the first, and the others the second. */

@@ -67,7 +67,10 @@ export class WebGpuDevice implements Device {
 
 /** The open device, for use inside a WebGPU kernel. */
 export function gpuDevice(): WebGpuDevice {
-  return device() as WebGpuDevice;
+  const open = device();
+  if (!(open instanceof WebGpuDevice))
+    throw new Error('A GPU kernel was called on another backend.');
+  return open;
 }
 
 export async function openWebGpu(adapter: GPUAdapter): Promise<WebGpuDevice> {

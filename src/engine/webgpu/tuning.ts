@@ -35,7 +35,7 @@ export function subgroupKernels({ info, features }: GPUAdapter): SubgroupKernel[
   const {
     subgroupMatrixConfigs = [],
     subgroupMinSize,
-    subgroupMaxSize = 0,
+    subgroupMaxSize,
   } = info as GPUAdapterInfo & { subgroupMatrixConfigs?: SubgroupShape[] };
   if (
     !SUBGROUP_FEATURES.every((name) => features.has(name)) ||

@@ -10,7 +10,7 @@ import type { Arm, Phase } from '../experiment/schema';
 import { generationObjective, meanLoss } from '../objectives/generation';
 import { stageKey } from '../plan';
 import type { Setting } from './setting';
-import type { Finished } from './stage';
+import type { Finished, Stage } from './stage';
 import { train } from './train';
 
 const SAMPLES = 3;
@@ -25,10 +25,10 @@ export function trainPhase(
   seed: number,
 ): Promise<Finished> {
   const identity = [setting.identity, from?.id, seed, place, { ...phase, name: null }];
-  return setting.pipeline.stage<undefined>(
+  return setting.pipeline.stage(
     stageKey(seed, 'arm', arm.name, phase.name),
     identity,
-    async (stage) => {
+    async (stage: Stage) => {
       const model = new EncoderDecoder(setting.architecture);
       model.unfreezeTopLayers(phase.unfreezeTopLayers);
       const fresh = setting.corpus.validation

@@ -9,7 +9,7 @@ import { stageKey } from '../plan';
 import { sourceIdentity } from './data';
 import { findPairs } from './pairSets';
 import type { Setting } from './setting';
-import type { Finished } from './stage';
+import type { Finished, Stage } from './stage';
 import { train } from './train';
 
 const WATCHED_PAIRS = 48;
@@ -27,10 +27,10 @@ export async function pretrainEncoder(
     seed,
     { ...settings, name: null, from: null, source: [source, settings.source === null] },
   ];
-  return setting.pipeline.stage<undefined>(
+  return setting.pipeline.stage(
     stageKey(seed, 'encoder', settings.name),
     identity,
-    async (stage) => {
+    async (stage: Stage) => {
       const set = await findPairs(setting, settings, stage);
       const encoder = new Encoder(setting.architecture);
       const watched = set.pairs

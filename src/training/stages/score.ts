@@ -130,15 +130,13 @@ export async function scoreTrials(
       name,
       code,
       reference: summary,
-      outputs: scored.map(
-        ({
-          name: system,
-          seed,
-          rows: {
-            [at]: { prediction, rougeL, smoothedBleu },
-          },
-        }) => ({ system, seed, prediction, rougeL, smoothedBleu }),
-      ),
+      outputs: scored.map(({ name: system, seed, rows: own }) => ({
+        system,
+        seed,
+        prediction: own[at].prediction,
+        rougeL: own[at].rougeL,
+        smoothedBleu: own[at].smoothedBleu,
+      })),
     }));
     return { report: writeReport(setting, trials, scored, rows), rows };
   });

@@ -4,6 +4,7 @@ import { fingerprint } from '../../data/duplicates';
 import type { Hub } from '../../data/hub/client';
 import type { Pair } from '../../data/pairs';
 import type { SplitName } from '../../data/rows';
+import { writeGenerationConfig } from '../../decoding/generationConfig';
 import type { Parameters } from '../../engine/parameters';
 import type { Architecture } from '../../model/architecture';
 import type { Example } from '../../model/encoderDecoder';
@@ -83,6 +84,9 @@ export class Setting {
       describeModel(this.architecture, reading, tokenizer.file, seen),
     ))
       files[name] = await storeFile([bytes]);
+    files['generation_config.json'] = await storeFile([
+      writeGenerationConfig(this.experiment.decoding),
+    ]);
     return files;
   };
 }

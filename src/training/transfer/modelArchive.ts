@@ -28,10 +28,7 @@ export async function exportModel(
           : chunksOf(file, CHUNK_BYTES),
       );
   }
-  files.set(
-    'generation_config.json',
-    chunksOf(fromBytes(new TextEncoder().encode(writeGenerationConfig(decoding)))),
-  );
+  files.set('generation_config.json', chunksOf(fromBytes(writeGenerationConfig(decoding))));
   return writeZip(files);
 }
 

@@ -28,7 +28,7 @@
 
   // Suggestions that are still arriving must not change the one that is being read.
   $effect(() => {
-    key = item.key;
+    if (chosen < 0) key = item.key;
   });
 
   function move(to: number): void {

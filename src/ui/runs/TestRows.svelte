@@ -22,12 +22,10 @@
   );
 
   const systems = $derived(
-    rows
-      .at(0)
-      ?.outputs.map((output, index) => ({
-        value: String(index),
-        label: systemName(output, report),
-      })) ?? [],
+    rows.at(0)?.outputs.map((output, index) => ({
+      value: String(index),
+      label: systemName(output, report),
+    })) ?? [],
   );
   const lead = ({ outputs }: TestRow) =>
     ahead ? outputs[Number(ahead)].rougeL - outputs[Number(behind)].rougeL : 0;

@@ -1,7 +1,7 @@
 // A task for each sequence and head. Its scores lie in the thread's own space, and stay in cache.
 import type { Attention, AttentionGradients } from '.';
 import { scoped, upload, type Matrix } from '../../matrix';
-import { variable, type Value } from '../../wasm/assembler';
+import { variable } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
 import { eachColumn, eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
 import {
@@ -77,7 +77,7 @@ function attend(
     if (dOut) product({ a: ofQueries(dOut), b: ofKeys(u.v), out: dScores, ...compare });
     loop(0, queries, 1, (i) => {
       const [row, slopes] = [rowOf(weights, i), rowOf(dScores, i)];
-      const seen: Value = causal ? add(i, 1) : keys;
+      const seen = causal ? add(i, 1) : keys;
       const { share } = exponentiateRow(row, row, seen, u.scale);
       const drop = dropperOf(mask, u, add(multiply(add(firstQuery, i), u.heads), head));
       const sum = variable(zeros());

@@ -1,0 +1,25 @@
+// A test for each case of `bench`. The subjects of a case always share a machine.
+import { expect, test } from 'playwright/test';
+import { nameOf } from '../../src/bench/cases';
+import { benchTable, casesOf } from '../../src/bench/results';
+import { lab } from '../support/cli';
+import { attachTable, listed } from './rows';
+
+for (const bench of casesOf({ sizes: listed('SIZES'), backends: listed('BACKENDS') })) {
+  test(nameOf(bench), async () => {
+    const report = JSON.parse(
+      await lab(
+        'bench',
+        '--json',
+        '--backend',
+        bench.backend,
+        '--size',
+        bench.size,
+        '--task',
+        bench.task,
+      ),
+    );
+    await attachTable(benchTable(report));
+    expect(report.results.map(({ subject }) => subject)).toContain('lab');
+  });
+}

@@ -2,6 +2,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'playwright/test';
+import { loadPyodide } from 'pyodide';
 import { here, lab, linesOf, readJson, SHARED_DATA, succeed, writeFiles } from '../support/cli';
 import { lengthened, MICRO, PROJECT } from '../support/micro';
 
@@ -61,7 +62,16 @@ test('after suggest --write, CPython parses hundreds of real files to the same t
     }
   }
   await lab('suggest', 'after', '--write');
-  const { files, added } = JSON.parse(await python('same_trees.py', 'before', 'after'));
+  // Some of the files need a newer Python than PyTorch's environment may have.
+  let printed = '';
+  const cpython = await loadPyodide({
+    indexURL: resolve('node_modules/pyodide'),
+    stdout: (line) => (printed = line),
+  });
+  cpython.mountNodeFS('/files', here());
+  cpython.runPython(`import sys; sys.argv = ["", "/files/before", "/files/after"]`);
+  cpython.runPython(readFileSync('e2e/reference/same_trees.py', 'utf8'));
+  const { files, added } = JSON.parse(printed);
   console.info(`${added} docstrings in ${files} files`);
   expect(files).toBeGreaterThan(300);
   expect(added).toBeGreaterThan(2000);

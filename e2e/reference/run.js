@@ -13,7 +13,7 @@ const data = process.env.SHARED_DATA ?? '../shared/data';
 if (!existsSync(data))
   throw new Error(`There is no ${data}. Set SHARED_DATA to the test data's folder.`);
 if (!existsSync(python)) run('python3', '-m', 'venv', '.venv');
-run(python, '-m', 'pip', 'install', '-q', '-r', 'e2e/reference/requirements.txt');
+run(python, '-m', 'pip', 'install', '-qq', '-r', 'e2e/reference/requirements.txt');
 mkdirSync('.venv/records', { recursive: true });
 run(python, 'e2e/reference/small_model.py', '.venv/records/small.json');
 run(python, 'e2e/reference/pretrained.py', 'real', data, '.venv/records');

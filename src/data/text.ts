@@ -29,7 +29,8 @@ export function targetText(summary: string, splitIdentifiers: boolean): string {
 
 /** Undoes `targetText`. */
 export function outputText(generated: string, splitIdentifiers: boolean): string {
-  const text = collapseSpace(generated);
+  // A model may write part of a character's bytes.
+  const text = collapseSpace(generated.replaceAll('\uFFFD', ''));
   return splitIdentifiers ? text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()) : text;
 }
 

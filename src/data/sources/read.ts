@@ -78,7 +78,13 @@ export async function* readEntries(
     const { parquetBlocks } = await import('./parquet');
     for (const block of await parquetBlocks(source, columns.choose)) yield await block.read();
   } else if (/\.[ct]sv(\.gz)?$/i.test(path)) yield* readDelimited(chunks, columns.isHeader);
-  else yield* /\.json(\.gz)?$/i.test(path) ? readJson(chunks) : readJsonLines(chunks);
+  else {
+    // A list is often saved under the name of JSON Lines.
+    const isList = /^\s*\[\s*\{/.test(
+      new TextDecoder().decode(await source.read(0, Math.min(source.size, 100))),
+    );
+    yield* isList || /\.json(\.gz)?$/i.test(path) ? readJson(chunks) : readJsonLines(chunks);
+  }
 }
 
 async function* readTable(

@@ -30,6 +30,7 @@ const TEXTS = {
   'rows.jsonl': jsonl(ROWS),
   'rows.json': JSON.stringify(ROWS, null, 2),
   'wrapped.json': JSON.stringify({ version: 1, data: ROWS }),
+  'list.jsonl': JSON.stringify(ROWS, null, 2),
   'lines.json': jsonl(ROWS),
   'rows.csv': csv(),
   'semicolons.csv': csv({ delimiter: ';' }),

@@ -2,6 +2,7 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig, type Plugin, type UserConfig } from 'vite';
 import { generateAssets } from './src/build/assets.ts';
+import { notices } from './src/build/notices.ts';
 import { CONTENT_POLICY } from './src/policy.ts';
 
 const site: Plugin = {
@@ -30,8 +31,8 @@ const keepWasmThreadsWorking = (): Plugin => ({
 
 const app: UserConfig = {
   base: './',
-  plugins: [svelte(), site],
-  worker: { format: 'es', plugins: () => [keepWasmThreadsWorking()] },
+  plugins: [svelte(), site, notices(true)],
+  worker: { format: 'es', plugins: () => [keepWasmThreadsWorking(), notices(false)] },
   build: {
     outDir: 'dist/app',
     target: 'es2023',
@@ -43,6 +44,7 @@ const app: UserConfig = {
 
 const commandLine: UserConfig = {
   publicDir: false,
+  plugins: [notices(true)],
   ssr: { noExternal: true, external: ['playwright'] },
   build: {
     outDir: 'dist/cli',

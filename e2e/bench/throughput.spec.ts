@@ -140,14 +140,18 @@ test('checkpoints of the small model', async ({ page }) => {
     took.push((await latestRun(page)).stages.find(({ title }) => title === 'steps').seconds);
   }
   await record(
-    'saving a checkpoint of 10M parameters with AdamW',
+    'saving a checkpoint of the small preset, with AdamW',
     seconds((took[1] - took[0]) / (STEPS - 1)),
   );
 });
 
 test('a map of 20,000 points', async ({ page }) => {
   const { dataset } = await importProject(page, library(2));
-  await start(page, MICRO, { dataset, name: 'project' });
+  await start(
+    page,
+    { ...MICRO, data: { ...MICRO.data, train: 1000 } },
+    { dataset, name: 'project' },
+  );
   await expectStatus(page, 'finished');
   const { id } = await latestRun(page);
   const canvas = page.getByLabel(/^Map under code-code/);

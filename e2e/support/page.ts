@@ -19,8 +19,13 @@ export const test = base.extend({
 });
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
-export const expectStatus = (page, status) =>
-  expect(page.getByTestId('status')).toHaveText(status, { timeout: 200_000 });
+
+/** A run that has failed is not waited for. */
+export async function expectStatus(page, status) {
+  const shown = page.getByTestId('status');
+  await expect(shown).toHaveText(new RegExp(`^(${status}|failed)$`), { timeout: 200_000 });
+  await expect(shown).toHaveText(status, { timeout: 10_000 });
+}
 
 export async function configure(page, settings) {
   await page.addInitScript(

@@ -1,4 +1,5 @@
 // Times one subject on one case.
+import './setup';
 import { expose } from 'comlink';
 import { measure } from '../src/bench/measure';
 

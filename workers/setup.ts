@@ -1,4 +1,5 @@
 // What every worker does first. Workers are built into assets/, one folder below the page.
+import '../src/noEval';
 import { fetchAssetsFrom } from '../src/assets';
 import { fromBlob } from '../src/data/sources/bytes';
 import type { FileNode } from '../src/data/sources/tree';

@@ -4,7 +4,7 @@ import type { Hub } from '../../data/hub/client';
 import { sourceText, targetText } from '../../data/text';
 import { learnVocabulary, type Vocabulary } from '../../data/tokenizer/learn';
 import { Tokenizer } from '../../data/tokenizer/tokenizer';
-import { FIRST_POSITION, type Architecture } from '../../model/architecture';
+import { architectureSchema, FIRST_POSITION, type Architecture } from '../../model/architecture';
 import { openConfig, openFingerprints, openModel, WEIGHT_FILES } from '../../model/files/folder';
 import type { Weights } from '../../model/weights';
 import { hashFile, identify, readJson, storeJson } from '../../storage/files';
@@ -27,33 +27,8 @@ export async function architectureOf(
 ): Promise<Architecture> {
   const longest = Math.max(data.sourceTokens, data.targetTokens + 1);
   if (model.pretrained === null) {
-    const {
-      vocabulary,
-      width,
-      heads,
-      feedForward,
-      encoderLayers,
-      decoderLayers,
-      dropout,
-      preNorm,
-      sharedEmbeddings,
-      copyHead,
-    } = model;
     const positions = FIRST_POSITION + Math.max(longest, decoding.maxTokens);
-    return {
-      vocabulary,
-      width,
-      heads,
-      feedForward,
-      encoderLayers,
-      decoderLayers,
-      positions,
-      epsilon: 1e-5,
-      dropout,
-      preNorm,
-      sharedEmbeddings,
-      copyHead,
-    };
+    return architectureSchema.strip().parse({ ...model, positions, epsilon: 1e-5 });
   }
   const folder = await findModel(model.pretrained, hub);
   const { architecture } = await openConfig(folder);

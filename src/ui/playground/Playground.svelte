@@ -1,11 +1,9 @@
 <script lang="ts">
   import type { Decoding } from '../../decoding/settings';
-  import { resolveExperiment } from '../../training/experiment/resolve';
   import { library } from '../library.svelte';
   import Heading from '../parts/Heading.svelte';
   import { route } from '../route.svelte';
-  import { session } from '../session.svelte';
-  import { startRun } from '../train/start';
+  import Quickstart from '../train/Quickstart.svelte';
   import TryBox from './TryBox.svelte';
 
   const MOST_MODELS = 4;
@@ -25,13 +23,7 @@
   title="Playground"
   about="Write a Python function, and a model writes its summary. Nothing leaves this machine."
 >
-  <button
-    class="primary"
-    disabled={!!session.active}
-    onclick={() => startRun(resolveExperiment('quickstart'))}
-  >
-    Run the quickstart experiment
-  </button>
+  <Quickstart />
 </Heading>
 
 {#if library.writers.length > 1}

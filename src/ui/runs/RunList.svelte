@@ -1,6 +1,5 @@
 <script lang="ts">
   import { sourceName } from '../../data/source';
-  import { resolveExperiment } from '../../training/experiment/resolve';
   import { THESIS_TABLE } from '../../training/report/tables';
   import type { Run } from '../../training/run';
   import { date } from '../format';
@@ -8,8 +7,7 @@
   import Scroll from '../parts/Scroll.svelte';
   import Table from '../parts/Table.svelte';
   import { goTo, linkTo, route } from '../route.svelte';
-  import { session } from '../session.svelte';
-  import { startRun } from '../train/start';
+  import Quickstart from '../train/Quickstart.svelte';
   import Compare from './Compare.svelte';
 
   const { runs }: { runs: Run[] } = $props();
@@ -39,13 +37,7 @@
       repeats that experiment on a tiny model, with no GPU.
     </p>
     <div>
-      <button
-        class="primary"
-        disabled={!!session.active}
-        onclick={() => startRun(resolveExperiment('quickstart'))}
-      >
-        Run the quickstart experiment
-      </button>
+      <Quickstart />
     </div>
   </section>
   <Table table={THESIS_TABLE} />

@@ -1,0 +1,13 @@
+<script lang="ts">
+  import { resolveExperiment } from '../../training/experiment/resolve';
+  import { session } from '../session.svelte';
+  import { startRun } from './start';
+</script>
+
+<button
+  class="primary"
+  disabled={!!session.active}
+  onclick={() => startRun(resolveExperiment('quickstart'))}
+>
+  Run the quickstart experiment
+</button>

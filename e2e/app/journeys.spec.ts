@@ -20,6 +20,7 @@ test('playground: a summary as you type, its candidates, its attention and its r
   const [summary, editor] = [page.getByTestId('summary'), page.getByLabel('Python function')];
   await expect(summary).toContainText(/settings/);
   await expect(page.locator('tbody tr')).toHaveCount(4);
+  await expect(summary).toHaveText(await page.locator('tbody td').first().textContent());
 
   await editor.fill(
     'def count_invoices(self):\n    """Tell of <b>zebras</b>."""\n    return len(self.invoices)',

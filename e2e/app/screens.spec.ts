@@ -40,7 +40,7 @@ test('every screen passes axe in both themes, and fits a narrow window', async (
         .soft(await page.evaluate(() => document.documentElement.scrollWidth), path)
         .toBeLessThanOrEqual(width);
       await page.screenshot({
-        path: here(`${path.slice(0, 5)}-${colorScheme}.png`),
+        path: here(`${path.replace(/\/.*/, '-one')}-${colorScheme}.png`),
         fullPage: true,
       });
     }

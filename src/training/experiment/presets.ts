@@ -89,7 +89,10 @@ const quickstart = {
     decoderLayers: 1,
     dropout: 0,
   },
-  encoders: tripletEncoders({ pairs: 1200, learningRate: 5e-4, validations: 2 }),
+  encoders: tripletEncoders({ pairs: 1200, learningRate: 5e-4, validations: 2 }).map((encoder) => ({
+    ...encoder,
+    source: encoder.objective === 'state-changes' ? 'starter' : null,
+  })),
   schedule: stagedSchedule(
     { epochs: 3 },
     { epochs: 0.2, validations: 1 },

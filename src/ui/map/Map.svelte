@@ -66,7 +66,7 @@
       : [
           alone,
           ...(chosen.run === 'starter'
-            ? [{ ...alone, label: 'The same, untrained', untrained: 1 }]
+            ? [{ ...alone, label: 'Untrained weights', untrained: 1 }]
             : []),
         ],
   );

@@ -73,7 +73,7 @@ export class Atlas {
         let done = 0;
         const show = (share: number) => {
           if (this.job.doing)
-            this.job.doing = `Mapping ${encoder.label}: ${percent(Math.min(1, (done += share) / (method === 'umap' ? 2 : 1)))}`;
+            this.job.doing = `${encoder.label}: ${percent(Math.min(1, (done += share) / (method === 'umap' ? 2 : 1)))}`;
         };
         const panel = await this.worker.call((api) =>
           api.addPanel(encoder, method, settings.hub, proxy(show)),

@@ -26,7 +26,9 @@ export function scaleOf(
   from: number,
   to: number,
 ): { at: (value: number) => number; ticks: number[] } {
-  const low = values.reduce((a, b) => Math.min(a, b), Infinity);
+  // A flat line is shown against zero.
+  const flat = values.every((value) => value === values[0]);
+  const low = values.reduce((a, b) => Math.min(a, b), flat ? 0 : Infinity);
   const span = values.reduce((a, b) => Math.max(a, b), -Infinity) - low || 1;
   if (!Number.isFinite(span + low)) return { at: () => from, ticks: [] };
   const power = 10 ** Math.floor(Math.log10(span / 5));

@@ -14,6 +14,8 @@
     open: boolean;
     onlook: (marks: Mark[]) => void;
   } = $props();
+  // Markup's own white space would be trimmed.
+  const SPACE = ' ';
 </script>
 
 <section class="card" aria-label={label}>
@@ -35,7 +37,7 @@
           onblur={() => onlook([])}
         >
           {text}
-        </button><span class="gap">&#32;</span>
+        </button>{SPACE}
       {/each}
     </p>
     {#if answer.reference}
@@ -82,9 +84,6 @@
     cursor: help;
     user-select: text;
     white-space: pre;
-  }
-  .gap {
-    white-space: pre-wrap;
   }
   .summary button:hover,
   .summary button:focus {

@@ -62,10 +62,10 @@ export async function runTrial(size: number): Promise<Tuning> {
   return chosen;
 }
 
-/** An emulated adapter is not tried: its kernels are known, and slow. */
+/** An emulated adapter is not tried, as its best kernel is known; nor is one in Node. */
 export async function tune(): Promise<void> {
   const device = gpuDevice();
-  if (device.info.software) return;
+  if (device.info.software || !('indexedDB' in globalThis)) return;
   const [cache, key] = [
     createStore('docstring-lab-tuning', 'trials'),
     `${device.info.adapter} ${navigator.userAgent} ${device.subgroupKernels.length}`,

@@ -30,6 +30,7 @@ describeKernels('each op and its gradient match the plain definition', () => {
 
   test.each([
     { queries: [1, 5, 67], heads: 2, size: 8 },
+    { queries: [6, 3], heads: 2, size: 36, dropout: 0.25 },
     { queries: [7, 1, 19], heads: 3, size: 5, causal: true, dropout: 0.25 },
     { queries: [3, 1, 9], keys: [66, 4, 1], heads: 2, size: 8, dropout: 0.25 },
   ])('attention: %j', (settings) => checkOp(attentionCase(settings)));

@@ -1,9 +1,9 @@
 // One thread for each token and head, with its vectors in registers and a running softmax.
 // Neighbouring threads read the same key at the same time, so those reads are broadcasts.
-import { allocateLike, type Matrix } from '../../matrix';
+import { allocateLike, sliceColumns, type Matrix } from '../../matrix';
 import { fitsVec4 } from '../../webgpu/bindings';
 import { LOWEST, type Arguments } from '../../webgpu/kernel';
-import { eachElement, unroll } from '../../webgpu/shapes';
+import { eachElement, unroll, when } from '../../webgpu/shapes';
 import { maskShader } from '../dropout/gpu';
 import { maskArguments } from '../dropout/mask';
 import type { Attention, AttentionGradients } from '.';
@@ -13,15 +13,15 @@ import { queryRanges } from './layout';
 function headVectors(size: number, wide: boolean) {
   const parts = wide ? size / 4 : size;
   const zero = wide ? 'vec4f()' : '0.0';
-  const column = (n: number) => `head * ${parts}u + ${n}u`;
+  const column = (n: number, head = 'head') => `${head} * ${parts}u + ${n}u`;
   const each = (code: (n: number) => string) => unroll(parts, code);
   return {
     each,
     load: (name: string, matrix: string, row: string) =>
       each((n) => `let ${name}${n} = ${matrix}(${row}, ${column(n)});`),
     zeros: (name: string) => each((n) => `var ${name}${n} = ${zero};`),
-    store: (matrix: string, row: string, name: string, factor: string) =>
-      each((n) => `set_${matrix}(${row}, ${column(n)}, ${name}${n} * ${factor});`),
+    store: (matrix: string, row: string, name: string, factor: string, head?: string) =>
+      each((n) => `set_${matrix}(${row}, ${column(n, head)}, ${name}${n} * ${factor});`),
     dot: (a: string, b: string) => {
       const sum = unroll(parts, (n) => `${a}${n} * ${b}${n}`, ' + ');
       return wide ? `dot(${sum}, vec4f(1.0))` : `(${sum})`;
@@ -29,7 +29,8 @@ function headVectors(size: number, wide: boolean) {
   };
 }
 
-const VECTORS = ['q', 'k', 'v', 'out', 'dOut', 'dq', 'dk', 'dv'];
+const VECTORS = ['q', 'k', 'v', 'out', 'dOut', 'dq', 'dkv'];
+const SMALL_HEAD = 32;
 
 function eachTokenAndHead(
   name: string,
@@ -137,31 +138,43 @@ export function attendBackwardGpu(args: Attention, { dOut, dq, dk, dv }: Attenti
     ${store('dq', 'token', 'sum', 'u.scale')}`,
   );
 
-  // Keys and values take a dispatch each: both gradients at once would not fit in registers.
+  // The two gradients lie side by side. Only for a small head do both fit in registers at once.
   const ranges = queryRanges(layout);
-  for (const write of [{ dk }, { dv }]) {
-    const forKeys = 'dk' in write;
-    const bindings = { read: { ...read, ranges }, write };
+  const dkv = sliceColumns(dk, 0, dk.columns + dv.columns);
+  for (const [forKeys, forValues] of q.columns / args.heads <= SMALL_HEAD
+    ? [[true, true]]
+    : [
+        [true, false],
+        [false, true],
+      ]) {
     eachTokenAndHead(
-      'attendKeys',
+      `attendKeys/${forKeys}/${forValues}`,
       args,
       k,
-      bindings,
+      { read: { ...read, ranges }, write: { dkv } },
       ({ each, load, zeros, store, dot }) => /* wgsl */ `
-      ${load('key', 'k', 'token')}
-      ${forKeys ? load('value', 'v', 'token') : ''}
-      ${zeros('sum')}
-      let end = ranges(token, 1u);
-      let place = ranges(token, 2u);
-      for (var i = ranges(token, 0u); i < end; i++) {
-        let kept = keep(maskRow(i * heads + head), place);
-        ${load('query', 'q', 'i')}
-        let weight = exp(${dot('query', 'key')} * u.scale - logSums(i, head));
-        ${load('pull', 'dOut', 'i')}
-        let factor = weight * ${forKeys ? `(${dot('pull', 'value')} * kept - means(i, head))` : 'kept'};
-        ${each((n) => `sum${n} += factor * ${forKeys ? 'query' : 'pull'}${n};`)}
-      }
-      ${forKeys ? store('dk', 'token', 'sum', 'u.scale') : store('dv', 'token', 'sum', '1.0')}`,
+        ${load('key', 'k', 'token')}
+        ${when(forKeys, load('value', 'v', 'token') + zeros('dKey'))}
+        ${when(forValues, zeros('dValue'))}
+        let end = ranges(token, 1u);
+        let place = ranges(token, 2u);
+        for (var i = ranges(token, 0u); i < end; i++) {
+          let kept = keep(maskRow(i * heads + head), place);
+          ${load('query', 'q', 'i')}
+          let weight = exp(${dot('query', 'key')} * u.scale - logSums(i, head));
+          ${load('pull', 'dOut', 'i')}
+          ${when(forKeys, `let dScore = weight * (${dot('pull', 'value')} * kept - means(i, head));`)}
+          ${when(
+            forKeys,
+            each((n) => `dKey${n} += dScore * query${n};`),
+          )}
+          ${when(
+            forValues,
+            each((n) => `dValue${n} += weight * kept * pull${n};`),
+          )}
+        }
+        ${when(forKeys, store('dkv', 'token', 'dKey', 'u.scale'))}
+        ${when(forValues, store('dkv', 'token', 'dValue', '1.0', '(heads + head)'))}`,
     );
   }
 }

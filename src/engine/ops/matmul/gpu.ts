@@ -38,6 +38,7 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
   // Units that multiply in 16 bits serve only products that are in mixed precision already.
   const kernel =
     subgroups && (subgroups.shape.componentType === 'f32' || a.half || b.half) ? subgroups : matmul;
+  const ragged = depth % (kernel.kind === 'direct' ? 4 : TILE_DEPTH) !== 0;
   const tiles =
     Math.ceil(rows / kernel.tile) *
     Math.ceil(columns / kernel.tile) *
@@ -59,6 +60,7 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
         transposeA,
         transposeB,
         accumulate,
+        ragged,
         kernel.kind,
         kernel.tile,
         kernel.kind === 'subgroup' && kernel.shape.componentType,
@@ -72,6 +74,7 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
         transposeB,
         accumulate,
         kernel,
+        ragged,
         wide,
         bias: has('bias'),
         gelu: has('activated'),

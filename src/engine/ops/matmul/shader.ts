@@ -12,6 +12,8 @@ export interface Options {
   bias: boolean;
   gelu: boolean;
   kernel: MatmulKernel;
+  /** Whether the kernel's last step runs past the end of the sum. */
+  ragged: boolean;
   wide: Record<'a' | 'b' | 'out', boolean>;
 }
 
@@ -25,13 +27,13 @@ export interface Operand {
 }
 
 /** Four neighbours in memory from (i, k). Past the end of the sum they are zero. */
-function loader({ name, extent, alongK, wide }: Operand): string {
+function loader({ name, extent, alongK, wide }: Operand, guarded: boolean): string {
   const [row, column] = alongK ? [`min(i, ${extent} - 1u)`, 'k'] : ['k', 'i'];
   const inside = alongK && !wide ? 'k + vec4u(0, 1, 2, 3) < vec4u(u.depth)' : 'k < u.depth';
   const value = wide
     ? `${name}(${row}, ${column} / 4u)`
     : `vec4f(${unroll(4, (n) => `${name}(${row}, ${column} + ${n}u)`, ', ')})`;
-  return `fn load_${name}(i: u32, k: u32) -> vec4f { return select(vec4f(), ${value}, ${inside}); }`;
+  return `fn load_${name}(i: u32, k: u32) -> vec4f { return ${guarded ? `select(vec4f(), ${value}, ${inside})` : value}; }`;
 }
 
 function store({ accumulate, bias, gelu, wide }: Options): string {
@@ -64,7 +66,7 @@ export function matmulShader(options: Options): string {
         : directLoop(operands);
   return /* wgsl */ `
     ${when(options.gelu, GELU)}
-    ${operands.map(loader).join('\n')}
+    ${operands.map((operand) => loader(operand, options.ragged)).join('\n')}
     ${store(options)}
 
     // A tile's first row and column, and the stretch of the sum that it takes.

@@ -1,5 +1,5 @@
 import { allocate, scoped, sliceRows, upload, type Matrix } from '../../matrix';
-import { bindableSpans } from '../../webgpu/bindings';
+import { bindableSpans, fitsVec4 } from '../../webgpu/bindings';
 import { eachElement, when } from '../../webgpu/shapes';
 import type { RowMap } from '.';
 
@@ -35,19 +35,21 @@ const ROWS_PER_THREAD = 64;
 function sumColumns(x: Matrix, total: Matrix, squares: boolean): void {
   const chunks = Math.ceil(x.rows / ROWS_PER_THREAD);
   const out = chunks === 1 ? total : allocate(chunks, x.columns);
+  const wide = fitsVec4(x, out);
   const args = {
     read: { x },
     write: { out },
+    wide: wide ? ['x', 'out'] : [],
     ints: { height: x.rows },
     variant: [squares, chunks === 1],
   };
   eachElement(
     'sumColumns',
-    out,
+    { rows: chunks, columns: x.columns / (wide ? 4 : 1) },
     args,
     () => /* wgsl */ `
     fn each(chunk: u32, column: u32) {
-      var sum = 0.0;
+      var sum = ${wide ? 'vec4f()' : '0.0'};
       let first = chunk * ${ROWS_PER_THREAD}u;
       for (var row = first; row < min(u.height, first + ${ROWS_PER_THREAD}u); row++) {
         let value = x(row, column);

@@ -155,7 +155,7 @@ const finetune = {
   encoders: [],
   arms: [{ name: 'before', schedule: [] }, { name: 'after' }],
   schedule: [{ name: 'Fine-tuning', epochs: 3, learningRate: 3e-4, validations: 6 }],
-  decoding: { ...THESIS_DECODING, maxTokens: 32 },
+  decoding: { ...THESIS_DECODING, maxTokens: 32, repetitionPenalty: 1.8 },
 } satisfies ExperimentInput;
 
 export const PRESETS = { quickstart, finetune, small, thesis };

@@ -63,7 +63,7 @@ export async function openWasm(): Promise<Device> {
   await (started ??= start());
   if (!(await tf.setBackend('wasm'))) throw new Error('The WASM backend did not start.');
   if (cpuThreads().shared)
-    cpuThreads().growTo(Math.min(navigator.hardwareConcurrency, MAX_THREADS));
+    await cpuThreads().growTo(Math.min(navigator.hardwareConcurrency, MAX_THREADS));
   const { count } = cpuThreads();
   return {
     info: {

@@ -100,14 +100,15 @@ export class Threads extends Member {
     });
   }
 
-  /** Work does not wait for the helpers: each joins in once it has started. */
-  growTo(count: number): void {
-    for (; this.shared && this.count < count; this.count++) {
-      new Worker(new URL('./helper.ts', import.meta.url), { type: 'module' }).postMessage({
-        ...this.seat,
-        thread: this.count,
-      });
+  /** A helper cannot start while this thread computes, so they are waited for. One that fails is not missed. */
+  async growTo(count: number): Promise<void> {
+    const starting = [];
+    for (; this.count < count; this.count++) {
+      const helper = new Worker(new URL('./helper.ts', import.meta.url), { type: 'module' });
+      helper.postMessage({ ...this.seat, thread: this.count });
+      starting.push(new Promise((resolve) => (helper.onmessage = helper.onerror = resolve)));
     }
+    await Promise.all(starting);
   }
 
   load(module: Uint8Array): Program {

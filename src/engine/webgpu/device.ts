@@ -49,7 +49,12 @@ export class WebGpuDevice implements Device {
   async read({ tensor, offset, rows, columns }: Matrix): Promise<Float32Array> {
     const bytes = await this.backend
       .readBytes(this.backend.bufferOf(tensor), offset * 4, rows * columns * 4)
-      .catch((error: unknown) => {
+      .catch(async (error: unknown) => {
+        // A read can fail a moment before the device says that it is lost.
+        await Promise.race([
+          this.backend.device.lost,
+          new Promise((resolve) => setTimeout(resolve, 1000)),
+        ]);
         throw this.fault ?? error;
       });
     if (this.fault) throw this.fault;

@@ -27,15 +27,11 @@ function succeeds(command: string, ...args: string[]): boolean {
 function install(): string | undefined {
   process.stderr.write('No Chrome or Chromium is installed: getting Chromium.\n');
   const playwright = dirname(createRequire(import.meta.url).resolve('playwright/package.json'));
-  const downloaded = succeeds(
-    process.execPath,
-    join(playwright, 'cli.js'),
-    'install',
-    '--no-shell',
-    'chromium',
-  );
-  // Containers often reach a package mirror and nothing else.
-  if (!downloaded && process.getuid?.() === 0 && succeeds('apt-get', 'update', '-qq')) {
+  const cli = [join(playwright, 'cli.js'), 'install', '--no-shell', 'chromium'];
+  // A container often lacks the libraries that the download needs, or reaches only a package mirror.
+  const root = process.platform === 'linux' && process.getuid?.() === 0;
+  const downloaded = succeeds(process.execPath, ...cli, ...(root ? ['--with-deps'] : []));
+  if (!downloaded && root && succeeds('apt-get', 'update', '-qq')) {
     succeeds('apt-get', 'install', '-y', '-qq', 'chromium');
   }
   return findInstalled();

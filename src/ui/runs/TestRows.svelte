@@ -98,7 +98,7 @@
     overflow-wrap: anywhere;
   }
   th:first-child {
-    width: 10rem;
+    width: 28%;
   }
   .good {
     font-weight: 700;

@@ -50,10 +50,8 @@ test('a report replays, and its model exports and evaluates', async () => {
 
   await lab('export', 'first', '--model', 'ED-Code-Code', '--to', 'model');
   await lab('export', 'first', '--to', 'run.zip');
-  const [folder, archive] = [
-    await attempt(['evaluate', 'project', '--model', 'model', '--json']),
-    await lab('evaluate', 'project', '--model', 'run.zip', '--json'),
-  ];
+  const folder = await attempt(['evaluate', 'project', '--model', 'model', '--json']);
+  const archive = await lab('evaluate', 'project', '--model', 'run.zip', '--json');
   expect(folder.stderr).toContain('Warning: the model was trained on 48 of these 144 functions');
   expect(JSON.parse(archive)).toMatchObject({
     metrics: { n: 144 },
@@ -100,7 +98,8 @@ test('suggest prints the patch that --write would make', async () => {
     'a.py': 'def read_file(path):\n    return open(path).read()\n',
     'b.py': 'def f(x):\n    """Do.\n\n    :param x: it\n    """\n',
   };
-  const [patched, written] = [writeFiles(files, 'patched'), writeFiles(files, 'written')];
+  const patched = writeFiles(files, 'patched');
+  const written = writeFiles(files, 'written');
   writeFiles({ 'a.patch': (await attempt(['suggest', '.'], { cwd: patched })).stdout });
   expect(readFileSync(`${patched}/a.py`, 'utf8')).toBe(files['a.py']);
   await succeed('git', ['init', '-q'], { cwd: patched });

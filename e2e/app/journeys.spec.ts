@@ -17,7 +17,8 @@ test('playground: a summary as you type, its candidates, its attention and its r
 }) => {
   await page.goto('');
   await expect(page.getByText('No GPU found').or(page.getByText('On WebGPU'))).toBeVisible();
-  const [summary, editor] = [page.getByTestId('summary'), page.getByLabel('Python function')];
+  const summary = page.getByTestId('summary');
+  const editor = page.getByLabel('Python function');
   await expect(summary).toContainText(/settings/);
   await expect(page.locator('tbody tr')).toHaveCount(4);
   await expect(summary).toHaveText(await page.locator('tbody td').first().textContent());
@@ -81,7 +82,8 @@ test('project: review by keyboard, fine-tune, and take a patch that git applies'
   await expect(
     page.getByRole('table', { name: /Before and after fine-tuning, on held-out files/ }),
   ).toBeVisible();
-  const [[{ report }], [dataset]] = [await stored(page, 'run'), await stored(page, 'dataset')];
+  const [{ report }] = await stored(page, 'run');
+  const [dataset] = await stored(page, 'dataset');
   expect(report.arms[1].metrics.rougeL).toBeGreaterThan(report.arms[0].metrics.rougeL);
   expect(dataset.counts.documented, 'the edit is a training pair').toBe(145);
   await expect(page.getByLabel('Model').locator(':checked')).toHaveText('shop: after');
@@ -141,7 +143,8 @@ test('runs: every test row, sorted by who did better, and each export', async ({
     (await page.locator(`article tbody tr:nth-child(${row}) .figure`).allTextContents()).map(
       Number,
     );
-  const [arm, nearest] = [await scores(1), await scores(3)];
+  const arm = await scores(1);
+  const nearest = await scores(3);
   const leads = nearest.map((score, row) => score - arm[row]);
   expect(leads).toHaveLength(6);
   leads.slice(1).forEach((lead, row) => expect(lead).toBeLessThan(leads[row] + 0.02));

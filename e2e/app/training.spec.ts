@@ -57,10 +57,8 @@ test('a run trains, decodes and reloads on WebGPU, repeats exactly, and agrees w
 test('on WASM the same seed gives identical results, on one thread or many', async ({
   browser,
 }) => {
-  const [alone, together] = [
-    await runAfresh(browser, 'wasm', 1),
-    await runAfresh(browser, 'wasm', 'many'),
-  ];
+  const alone = await runAfresh(browser, 'wasm', 1);
+  const together = await runAfresh(browser, 'wasm', 'many');
   expect((await latestRun(alone)).device.adapter).toBe('CPU, 1 thread');
   expect(await together.evaluate(() => crossOriginIsolated)).toBe(true);
   expect(await outcomeOf(together)).toEqual(await outcomeOf(alone));

@@ -33,10 +33,8 @@ test.each([...encoders, ...schedule])('$name lowers its loss', async (stage) => 
   const fit = { half: device().info.halfPrecision, checkpointing: false, microBatchTokens: 4096 };
   const trainer = new Trainer(model.parameters, objective, { ...stage, epochs: 2 }, fit, 1);
   const scale = { value: 256, calmSteps: 0 };
-  const [first, second] = [
-    await (await trainer.step(0, scale)).result,
-    await (await trainer.step(0, scale)).result,
-  ];
+  const first = await (await trainer.step(0, scale)).result;
+  const second = await (await trainer.step(0, scale)).result;
   console.info(
     `${stage.name}: loss ${first.loss} then ${second.loss}, ${(device().allocatedBytes() / 1e9).toFixed(2)} GB allocated`,
   );

@@ -56,9 +56,11 @@ export const nameOf = ({ backend, size: model, task }: Case): string =>
   `${backend}/${model}/${task}`;
 
 /** One run of a task. It resolves to a figure on which every subject must agree. */
-export type Step = () => Promise<number>;
+export type Task = () => Promise<number>;
 
-export const [SEED, LEARNING_RATE, MARGIN] = [1, 1e-4, 0.3];
+export const SEED = 1;
+export const LEARNING_RATE = 1e-4;
+export const MARGIN = 0.3;
 
 /** The middle of each eighth of CodeXGLUE's test rows, in RoBERTa's tokens, cut at 256 and 64. */
 const REAL_LENGTHS = {

@@ -14,10 +14,10 @@ import {
   SEED,
   SIZES,
   type Case,
-  type Step,
+  type Task,
 } from './cases';
 
-export async function prepare(bench: Case): Promise<Step> {
+export async function prepare(bench: Case): Promise<Task> {
   const { halfPrecision } = await openDevice(bench.backend);
   const model = new EncoderDecoder(SIZES[bench.size].architecture);
   model.parameters.initialize(SEED);

@@ -1,5 +1,5 @@
 // Times one subject on one case. It must have a worker to itself.
-import type { Case, Step, SUBJECTS } from './cases';
+import type { Case, SUBJECTS, Task } from './cases';
 
 export type Subject = (typeof SUBJECTS)[number];
 
@@ -12,7 +12,7 @@ export interface Measurement {
   peakBytes?: number;
 }
 
-const PREPARERS: Record<Subject, () => Promise<{ prepare: (bench: Case) => Promise<Step> }>> = {
+const PREPARERS: Record<Subject, () => Promise<{ prepare: (bench: Case) => Promise<Task> }>> = {
   lab: () => import('./lab'),
   tfjs: () => import('./peers/tfjs'),
   'jax-js': () => import('./peers/jax'),

@@ -44,7 +44,8 @@ export async function* readPaths(
 ): AsyncGenerator<Item> {
   const nodes = await Promise.all(source.paths.map((path) => nodeAt(path, nameOf?.(path))));
   // The last fault waits, in case it turns out to be why nothing was read.
-  let [rows, fault] = [0, ''];
+  let rows = 0;
+  let fault = '';
   for await (const item of readSources(nodes, source)) {
     if (item.kind === 'skipped') warn(`${item.path}: skipped (${item.reason})`);
     else {

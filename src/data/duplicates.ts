@@ -4,7 +4,8 @@ import { hash32 } from '../engine/random';
 /** Two functions are near copies when this share of their runs is common (Jaccard). */
 export const NEAR_COPY = 0.8;
 /** With these, 99.8% of pairs at that threshold meet in some band. */
-const [BANDS, BAND_ROWS] = [12, 4];
+const BANDS = 12;
+const BAND_ROWS = 4;
 const MULTIPLIERS = Int32Array.from(
   { length: BANDS * BAND_ROWS },
   (_, index) => hash32(index + 1) | 1,
@@ -28,7 +29,8 @@ function eachToken(code: string, visit: (hash: number) => void): void {
 /** Sorted, distinct hashes of each run of three tokens. */
 export function shinglesOf(code: string): Int32Array {
   const hashes: number[] = [];
-  let [first, second] = [0, 0];
+  let first = 0;
+  let second = 0;
   eachToken(code, (token) => {
     hashes.push(hash32(Math.imul(first, 961) + Math.imul(second, 31) + token));
     [first, second] = [second, hash32(token)];
@@ -51,7 +53,8 @@ export function jaccard(a: Int32Array, b: Int32Array): number {
 
 /** 52 bits that are the same for code with the same tokens. The code cannot be read back from them. */
 export function fingerprint(code: string): number {
-  let [low, high] = [1, 2];
+  let low = 1;
+  let high = 2;
   eachToken(code, (token) => {
     low = hash32(low + token);
     high = hash32(Math.imul(high, 31) ^ token);

@@ -22,7 +22,8 @@ export const byTfIdf = (pairs: readonly Pair[]): Closeness => ({
 });
 
 /** The share of words that two functions must have in common: related, but not a copy. */
-const [LEAST_OVERLAP, MOST_OVERLAP] = [0.1, 0.8];
+const LEAST_OVERLAP = 0.1;
+const MOST_OVERLAP = 0.8;
 const CANDIDATES = 8;
 
 /** Returns a function from a row to its positive, if it has one. Another project's is preferred. */

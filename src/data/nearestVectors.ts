@@ -17,7 +17,8 @@ export class VectorIndex {
         for (const row of rows) this.leaves[row].push(rows);
         return;
       }
-      const [a, b] = [vectors[random.pick(rows)], vectors[random.pick(rows)]];
+      const a = vectors[random.pick(rows)];
+      const b = vectors[random.pick(rows)];
       const direction = a.map((value, i) => value - b[i]);
       const along = rows
         .map((row) => ({ row, at: dot(vectors[row], direction) }))

@@ -37,7 +37,8 @@ export function pca(vectors: readonly Float32Array[]): Float32Array {
 /** Turns or mirrors a centred layout to lie as close as it can to another of the same points. */
 export function align(layout: Float32Array, to: ArrayLike<number>): Float32Array {
   const fits = [1, -1].map((mirror) => {
-    let [along, across] = [0, 0];
+    let along = 0;
+    let across = 0;
     for (let at = 0; at < layout.length; at += 2) {
       along += layout[at] * to[at] + mirror * layout[at + 1] * to[at + 1];
       across += layout[at] * to[at + 1] - mirror * layout[at + 1] * to[at];
@@ -46,7 +47,8 @@ export function align(layout: Float32Array, to: ArrayLike<number>): Float32Array
   });
   const [{ mirror, angle }] = fits.sort((a, b) => b.score - a.score);
   return layout.map((_, at) => {
-    const [x, y] = [layout[at & ~1], mirror * layout[at | 1]];
+    const x = layout[at & ~1];
+    const y = mirror * layout[at | 1];
     return at & 1
       ? x * Math.sin(angle) + y * Math.cos(angle)
       : x * Math.cos(angle) - y * Math.sin(angle);

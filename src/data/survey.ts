@@ -31,16 +31,16 @@ export class Survey {
   constructor(
     private readonly rows: readonly Row[],
     private readonly tokenizer: Tokenizer,
-    private readonly reading: Lengths & { target: Target },
+    private readonly preprocessing: Lengths & { target: Target },
   ) {}
 
   /** Lengths are of a seeded sample. */
   describe() {
-    const { rows, tokenizer, reading } = this;
+    const { rows, tokenizer, preprocessing } = this;
     const dropped: Dropped = {};
     const pairs = pairsOf(
       rows.filter((row) => row.kind === 'function'),
-      reading.target,
+      preprocessing.target,
       dropped,
     );
     const sample = <Item>(items: readonly Item[]) =>
@@ -49,7 +49,7 @@ export class Survey {
       pairs.length > 0 ? pairs.map(({ code }) => code) : rows.map((row) => sidesOf(row)[0]),
     );
     return {
-      ...reading,
+      ...preprocessing,
       pairs: pairs.length,
       states: rows.filter(({ kind }) => kind === 'state').length,
       revisions: rows.filter(({ kind }) => kind === 'revision').length,
@@ -76,10 +76,10 @@ export class Survey {
   }
 
   private show(row: Row): ShownRow {
-    const { tokenizer, reading } = this;
+    const { tokenizer, preprocessing } = this;
     const [code, other] = sidesOf(row);
-    const source = tokenizer.encodeSource(code, reading.sourceTokens);
-    const pair = row.kind === 'function' ? pairOf(row, reading.target) : undefined;
+    const source = tokenizer.encodeSource(code, preprocessing.sourceTokens);
+    const pair = row.kind === 'function' ? pairOf(row, preprocessing.target) : undefined;
     return {
       title: row.kind === 'state' ? row.code : row.name,
       place: row.kind === 'function' ? `${row.path}:${row.line}` : row.path,

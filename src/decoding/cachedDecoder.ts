@@ -59,11 +59,11 @@ export class CachedDecoder {
     }));
     const parents = upload(Int32Array.from(beams, ({ parent }) => parent));
     const ids = Int32Array.from(beams, ({ tokens }) => tokens[length - 1]);
-    const places = ids.map(() => FIRST_POSITION + length - 1);
+    const positionIds = ids.map(() => FIRST_POSITION + length - 1);
 
     const { hidden, copy } = decoder.decode(
       this.pass,
-      { ids, places },
+      { ids, positionIds },
       {
         memory: this.source.memory,
         sourceIds: this.source.ids,

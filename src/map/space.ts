@@ -2,7 +2,7 @@
 import { cluster, pca } from '../data/projection';
 import { dot, unitRows } from '../data/vectors';
 import { Encoder } from '../model/encoder';
-import { readingOf } from '../model/files/config';
+import { preprocessingOf } from '../model/files/config';
 import { openModel, WEIGHT_FILES, type ModelFolder } from '../model/files/folder';
 import { loadWeights } from '../model/weights';
 import { Table, type StoredRecord } from '../storage/database';
@@ -24,7 +24,9 @@ export interface Neighbour {
 }
 
 const maps = new Table<StoredRecord & { name: string }>('map');
-const [CLUSTERS, NEIGHBOURS, BATCH_ROWS] = [8, 8, 200];
+const CLUSTERS = 8;
+const NEIGHBOURS = 8;
+const BATCH_ROWS = 200;
 
 export class MapSpace {
   private vectors: Float32Array[] = [];
@@ -42,7 +44,7 @@ export class MapSpace {
     onProgress: (share: number) => void,
   ): Promise<MapSpace> {
     const saved = await openModel(folder);
-    const { sourceTokens } = readingOf(saved);
+    const { sourceTokens } = preprocessingOf(saved);
     const encoder = new Encoder(saved.architecture);
     let loading: Promise<void> | undefined;
     async function embed(codes: string[]): Promise<Float32Array[]> {

@@ -3,13 +3,15 @@ import { UMAP } from 'umap-js';
 import { VectorIndex } from '../data/nearestVectors';
 import { Random } from '../engine/random';
 
-const [NEIGHBOURS, EPOCHS] = [15, 200];
+const NEIGHBOURS = 15;
+const EPOCHS = 200;
 
 export function umap(
   vectors: readonly Float32Array[],
   onProgress: (share: number) => void,
 ): Float32Array {
-  const [index, random] = [new VectorIndex(vectors), new Random('umap')];
+  const index = new VectorIndex(vectors);
+  const random = new Random('umap');
   const nNeighbors = Math.min(NEIGHBOURS, vectors.length - 1);
   const neighbours = vectors.map((_, row) => [row, ...index.search(row, nNeighbors - 1)]);
   const layout = new UMAP({ nNeighbors, nEpochs: EPOCHS, random: () => random.uniform() });

@@ -44,7 +44,8 @@ export async function bertScores(
     predictions.map((prediction) => {
       const [a = [], b = []] = [vectors.get(prediction), vectors.get(reference)];
       if (a.length <= 2 || b.length <= 2) return 0;
-      const [precision, recall] = [coverage(a, b), coverage(b, a)];
+      const precision = coverage(a, b);
+      const recall = coverage(b, a);
       return (2 * precision * recall) / (precision + recall);
     }),
   );

@@ -25,7 +25,8 @@ function intervalOf(value: number, draws: ArrayLike<number>): Interval {
 
 /** Column sums of a table under each resampling of its rows. The first entry is the table itself. */
 function resampledSums(table: readonly number[][]): Float64Array[] {
-  const [rows, columns] = [table.length, table[0].length];
+  const rows = table.length;
+  const columns = table[0].length;
   const values = Float64Array.from(table.flat());
   // The same seed draws the same rows for every system, which is what pairs them.
   const random = new Random('bootstrap');

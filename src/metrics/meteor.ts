@@ -21,8 +21,10 @@ function stemOf(word: string): string {
 }
 
 export function meteor(prediction: string, reference: string, synonyms: Synonyms): number {
-  const [a, b] = [treebankWords(prediction), treebankWords(reference)];
-  const [stemsA, stemsB] = [a.map(stemOf), b.map(stemOf)];
+  const a = treebankWords(prediction);
+  const b = treebankWords(reference);
+  const stemsA = a.map(stemOf);
+  const stemsB = b.map(stemOf);
   const passes = [
     (i: number, j: number) => a[i] === b[j],
     (i: number, j: number) => stemsA[i] === stemsB[j],

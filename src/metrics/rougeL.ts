@@ -4,7 +4,8 @@
 const wordsOf = (text: string) => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 
 export function rougeL(prediction: string, reference: string): number {
-  const [a, b] = [wordsOf(prediction), wordsOf(reference)];
+  const a = wordsOf(prediction);
+  const b = wordsOf(reference);
   const longest = new Int32Array(b.length + 1);
   for (const word of a) {
     for (let j = 0, diagonal = 0; j < b.length; j++) {

@@ -24,14 +24,17 @@ function tokenize(text: string): string[] {
 
 /** Matches of each order, n-grams of each order, and the reference's length. */
 export function bleuCounts(prediction: string, reference: string): number[] {
-  const [a, b] = [tokenize(prediction), tokenize(reference)];
+  const a = tokenize(prediction);
+  const b = tokenize(reference);
   return [...clippedMatches(a, b), ...ORDERS.map((order) => gramCount(a.length, order)), b.length];
 }
 
 export function sacreBleu(sums: ArrayLike<number>): number {
-  const [length, referenceLength] = [sums[4], sums[8]];
+  const length = sums[4];
+  const referenceLength = sums[8];
   if (sums[0] === 0 || sums[7] === 0) return 0;
-  let [logScore, standIn] = [Math.min(0, 1 - referenceLength / length), 1];
+  let logScore = Math.min(0, 1 - referenceLength / length);
+  let standIn = 1;
   for (let n = 0; n < 4; n++) logScore += Math.log((sums[n] || (standIn /= 2)) / sums[4 + n]) / 4;
   return 100 * Math.exp(logScore);
 }

@@ -53,7 +53,8 @@ test('the baselines use the name, and the nearest training function', () => {
 });
 
 test('the measures of a space follow their definitions', () => {
-  const [x, y] = [Float32Array.of(1, 0), Float32Array.of(0, 1)];
+  const x = Float32Array.of(1, 0);
+  const y = Float32Array.of(0, 1);
   expect(
     measureSpace({ code: [x, y], summaries: [x, x], renamed: [x, y] }, [[0, 1]]).metrics,
   ).toEqual({ n: 2, retrievalMrr: 0.75, alignment: 2, uniformity: -4, renamingMrr: 1 });

@@ -9,7 +9,8 @@ const tokenize = (text: string) =>
   text.toLowerCase().match(/[\p{L}\p{N}]+|\P{White_Space}/gu) ?? [];
 
 export function smoothedBleu(prediction: string, reference: string): number {
-  const [a, b] = [tokenize(prediction), tokenize(reference)];
+  const a = tokenize(prediction);
+  const b = tokenize(reference);
   const matches = clippedMatches(a, b);
   let logScore = Math.min(0, 1 - (b.length + 1) / (a.length + 1));
   for (const order of ORDERS) {

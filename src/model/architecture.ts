@@ -25,5 +25,7 @@ export const architectureSchema = z.strictObject({
 export type Architecture = z.infer<typeof architectureSchema>;
 
 /** RoBERTa's special tokens. */
-export const [START, PAD, END] = [0, 1, 2];
+export const START = 0;
+export const PAD = 1;
+export const END = 2;
 export const FIRST_POSITION = PAD + 1;

@@ -29,20 +29,24 @@ test('one packed sequence cannot affect another', async () => {
 test.each([false, true])(
   'gradient checkpointing changes no gradient (pre-norm: %s)',
   async (preNorm) => {
-    const [plain, checkpointed] = [newModel({ preNorm }), newModel({ preNorm })];
+    const plain = newModel({ preNorm });
+    const checkpointed = newModel({ preNorm });
     await backpropagate(plain, EXAMPLES, { seed: 5 });
     await backpropagate(checkpointed, EXAMPLES, { seed: 5, checkpointing: true });
-    const [expected, actual] = [await gradientsOf(plain), await gradientsOf(checkpointed)];
+    const expected = await gradientsOf(plain);
+    const actual = await gradientsOf(checkpointed);
     for (const name in expected) expectClose(actual[name], expected[name], 1e-4, name);
   },
 );
 
 test('frozen layers get no gradient, and the others get theirs in full', async () => {
-  const [whole, frozen] = [newModel(), newModel()];
+  const whole = newModel();
+  const frozen = newModel();
   frozen.unfreezeTopLayers(1);
   await backpropagate(whole, EXAMPLES);
   await backpropagate(frozen, EXAMPLES);
-  const [expected, actual] = [await gradientsOf(whole), await gradientsOf(frozen)];
+  const expected = await gradientsOf(whole);
+  const actual = await gradientsOf(frozen);
   for (const name in expected) {
     const learns = /^decoder\.|^encoder\.encoder\.layer\.1\./.test(name);
     expectClose(

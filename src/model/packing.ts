@@ -6,7 +6,7 @@ export type Tokens = readonly number[];
 
 export interface Packed {
   ids: Int32Array;
-  places: Int32Array;
+  positionIds: Int32Array;
   spans: Span[];
 }
 
@@ -15,15 +15,15 @@ export const countTokens = (sequences: readonly Tokens[]): number =>
 
 export function pack(sequences: readonly Tokens[]): Packed {
   const ids = new Int32Array(countTokens(sequences));
-  const places = new Int32Array(ids.length);
+  const positionIds = new Int32Array(ids.length);
   let at = 0;
   const spans = sequences.map((sequence) => {
     const start = at;
     ids.set(sequence, start);
-    for (let i = 0; i < sequence.length; i++) places[at++] = FIRST_POSITION + i;
+    for (let i = 0; i < sequence.length; i++) positionIds[at++] = FIRST_POSITION + i;
     return { start, length: sequence.length };
   });
-  return { ids, places, spans };
+  return { ids, positionIds, spans };
 }
 
 /** Cuts items, in order, into groups of at most `budget` tokens. A longer item goes alone. */

@@ -12,7 +12,8 @@ test.each([false, true])(
     const mixedLoss = await backpropagate(mixed, EXAMPLES, { seed: 3, half: true }, 1024);
     expect(mixedLoss).not.toBe(loss);
     expect(mixedLoss).toBeCloseTo(loss, 2);
-    const [expected, scaled] = [await gradientsOf(full), await gradientsOf(mixed)];
+    const expected = await gradientsOf(full);
+    const scaled = await gradientsOf(mixed);
     for (const name in expected)
       expectClose(
         scaled[name].map((x) => x / 1024),

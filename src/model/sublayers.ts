@@ -19,7 +19,7 @@ export function openStream(
   tokens: Omit<Packed, 'spans'>,
 ): Stream {
   return pass.layer([], () => {
-    const embedded = embed(pass, tokens.ids, tokens.places, input);
+    const embedded = embed(pass, tokens.ids, tokens.positionIds, input);
     if (model.preNorm) {
       const { sum, normed } = addNorm(pass, embedded, input.norm, { dropout: model.dropout });
       return { hidden: normed, residual: sum };

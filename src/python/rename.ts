@@ -43,7 +43,8 @@ export function renameVariables(parse: Parse, code: string): string {
     const names = [...new Set(bound.map(({ text }) => text))].filter(
       (name) => !['self', 'cls'].includes(name),
     );
-    let [result, done] = ['', 0];
+    let result = '';
+    let done = 0;
     for (const { text, startIndex, endIndex } of uses) {
       if (!names.includes(text)) continue;
       result += `${code.slice(done, startIndex)}v${names.indexOf(text)}`;

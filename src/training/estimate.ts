@@ -10,9 +10,9 @@ import { Encoder } from '../model/encoder';
 import { EncoderDecoder } from '../model/encoderDecoder';
 import { scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
-import { chooseFit, dummyExamples } from './fit';
+import { dummyExamples, planMemory } from './memoryPlan';
 import { generationObjective } from './objectives/generation';
-import type { Fit } from './objectives/objective';
+import type { MemoryPlan } from './objectives/objective';
 import { planStages, type Scale } from './plan';
 import { countSteps } from './trainer';
 import { decodingWork, trainingWork } from './work';
@@ -22,7 +22,7 @@ export interface Estimate {
   seconds: number;
   memoryBytes: number;
   diskBytes: number;
-  fit: Fit;
+  memoryPlan: MemoryPlan;
 }
 
 /** CodeXGLUE's means, in RoBERTa's tokens, once cut at the usual lengths. */
@@ -42,7 +42,11 @@ async function time(work: () => Promise<unknown>): Promise<number> {
 }
 
 /** Seconds for each operation of training and of decoding, and for each parameter of an update. */
-async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding }: Experiment) {
+async function measureRates(
+  { architecture, shape }: Scale,
+  memoryPlan: MemoryPlan,
+  { decoding }: Experiment,
+) {
   const slice = {
     ...architecture,
     encoderLayers: 1,
@@ -51,7 +55,7 @@ async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding
   };
   const model = new EncoderDecoder(slice);
   const { info } = device();
-  const tokens = info.backend === 'webgpu' && !info.software ? fit.microBatchTokens : 512;
+  const tokens = info.backend === 'webgpu' && !info.software ? memoryPlan.microBatchTokens : 512;
   const train = dummyExamples(
     Math.ceil(tokens / (shape.source + shape.target)),
     shape,
@@ -73,7 +77,10 @@ async function measureRates({ architecture, shape }: Scale, fit: Fit, { decoding
   try {
     model.parameters.initialize(0);
     const learning = await time(() =>
-      Promise.all(objective.learn([...train.keys()], { ...fit, seed: 0, lossScale: 1 }).losses),
+      Promise.all(
+        objective.forwardBackward([...train.keys()], { ...memoryPlan, seed: 0, lossScale: 1 })
+          .losses,
+      ),
     );
     const updating = await time(() =>
       scoped(() => {
@@ -107,7 +114,7 @@ export async function estimate(
   rows = Infinity,
 ): Promise<Estimate> {
   const { data, encoders, arms, repeats } = experiment;
-  const { fit, bytes } = await chooseFit(architecture, experiment);
+  const { memoryPlan, bytes } = await planMemory(architecture, experiment);
   const shape = {
     source: Math.min(0.9 * data.sourceTokens, USUAL_TOKENS.source),
     target: Math.min(data.targetTokens, USUAL_TOKENS[data.target]),
@@ -118,7 +125,7 @@ export async function estimate(
     train: Math.min(data.train, Math.ceil(0.8 * rows)),
     test: Math.min(data.test, Math.ceil(0.1 * rows)),
   };
-  const rates = await measureRates(scale, fit, experiment);
+  const rates = await measureRates(scale, memoryPlan, experiment);
 
   const [parameters, encoderParameters] = [
     new EncoderDecoder(architecture),
@@ -137,5 +144,11 @@ export async function estimate(
   );
   // Each stage keeps its best weights. A checkpoint is three times that, and two exist during a save.
   const kept = repeats * (phases.length * parameters + encoders.length * encoderParameters);
-  return { parameters, seconds, memoryBytes: bytes, diskBytes: 4 * (kept + 6 * parameters), fit };
+  return {
+    parameters,
+    seconds,
+    memoryBytes: bytes,
+    diskBytes: 4 * (kept + 6 * parameters),
+    memoryPlan,
+  };
 }

@@ -30,7 +30,8 @@ function ownStages(run: Run, all: readonly Run[]): Set<string> {
 }
 
 export async function listHoldings(): Promise<Holding[]> {
-  const [all, stageRecords] = [await listRuns(), await stages.entries()];
+  const all = await listRuns();
+  const stageRecords = await stages.entries();
   const holdings = all.map((run): Holding => {
     const own = ownStages(run, all);
     const bytes = stageRecords.reduce(

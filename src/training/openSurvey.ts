@@ -2,7 +2,7 @@
 import { Hub } from '../data/hub/client';
 import type { Source } from '../data/source';
 import { Survey } from '../data/survey';
-import { readingOf } from '../model/files/config';
+import { preprocessingOf } from '../model/files/config';
 import { openConfig, openTokenizer } from '../model/files/folder';
 import { findModel } from './findModel';
 import { localRows } from './stages/data';
@@ -13,6 +13,6 @@ export async function openSurvey(source: Source, model: string, hub: string): Pr
   return new Survey(
     await localRows(source),
     await openTokenizer(folder, config),
-    readingOf(config),
+    preprocessingOf(config),
   );
 }

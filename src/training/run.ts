@@ -3,7 +3,7 @@ import type { DeviceInfo } from '../engine/device';
 import { Table, type Kind, type StoredRecord } from '../storage/database';
 import type { Experiment } from './experiment/schema';
 import type { History } from './history';
-import type { Fit } from './objectives/objective';
+import type { MemoryPlan } from './objectives/objective';
 import type { Report } from './report/report';
 
 export interface Sample {
@@ -55,7 +55,7 @@ export interface Run extends StoredRecord {
   experiment: Experiment;
   device: DeviceInfo;
   /** Pinned when the run starts, so that it resumes the same. */
-  fit?: Fit;
+  fit?: MemoryPlan;
   status: RunStatus;
   error?: string;
   stages: StageView[];

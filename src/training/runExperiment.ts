@@ -7,15 +7,15 @@ import { saving, storeLines } from '../storage/files';
 import { Stopped } from './control';
 import { scheduleOf, seedsOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
-import { chooseFit } from './fit';
+import { planMemory } from './memoryPlan';
 import { planStages } from './plan';
 import { runLock, runs, type Run } from './run';
 import { decodeArm, trainPhase } from './stages/arms';
 import { architectureOf, prepareBase } from './stages/base';
+import { RunContext } from './stages/context';
 import { prepareData } from './stages/data';
 import { pretrainEncoder, probeEncoders } from './stages/encoders';
 import { scoreTrials, type Trial } from './stages/score';
-import { Setting } from './stages/setting';
 import { Pipeline, type Finished, type Watcher } from './stages/stage';
 
 export function newRun(id: string, experiment: Experiment): Run {
@@ -32,14 +32,14 @@ export function newRun(id: string, experiment: Experiment): Run {
   };
 }
 
-async function prepare(pipeline: Pipeline, hub: Hub): Promise<Setting> {
+async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   const { run } = pipeline;
   const { experiment } = run;
   // A model that cannot fit is refused before anything large is fetched.
   const architecture = await architectureOf(experiment, hub);
-  run.fit ??= (await chooseFit(architecture, experiment)).fit;
+  run.fit ??= (await planMemory(architecture, experiment)).memoryPlan;
   const corpus = await prepareData(pipeline, hub);
-  const setting = new Setting(
+  const context = new RunContext(
     pipeline,
     hub,
     corpus,
@@ -47,7 +47,7 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<Setting> {
     architecture,
     run.fit,
   );
-  const { train, test } = setting.examples;
+  const { train, test } = context.examples;
   const shape = {
     source: mean(train.map(({ source }) => source.length)),
     target: mean(train.map(({ target }) => target.length)),
@@ -55,13 +55,13 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<Setting> {
   planStages(experiment, { architecture, shape, train: train.length, test: test.length }).forEach(
     ({ work }, index) => (run.stages[index].work = work),
   );
-  return setting;
+  return context;
 }
 
-async function runTrial(setting: Setting, seed: number): Promise<Trial> {
-  const { experiment } = setting;
+async function runTrial(context: RunContext, seed: number): Promise<Trial> {
+  const { experiment } = context;
   const offer = (name: string, { id }: Finished, decoder: boolean) =>
-    setting.pipeline.run.models.push({
+    context.pipeline.run.models.push({
       name: experiment.repeats > 1 ? `${name}, seed ${seed}` : name,
       stage: id,
       decoder,
@@ -69,23 +69,23 @@ async function runTrial(setting: Setting, seed: number): Promise<Trial> {
 
   const encoders = new Map<string | null, Finished>();
   for (const settings of experiment.encoders) {
-    const trained = await pretrainEncoder(setting, settings, encoders.get(settings.from), seed);
+    const trained = await pretrainEncoder(context, settings, encoders.get(settings.from), seed);
     encoders.set(settings.name, trained);
     offer(settings.name, trained, false);
   }
   const spaces =
-    encoders.size > 0 ? await probeEncoders(setting, [...encoders.values()], seed) : [];
+    encoders.size > 0 ? await probeEncoders(context, [...encoders.values()], seed) : [];
 
   const arms: Trial['arms'] = [];
   for (const arm of experiment.arms) {
     let latest = encoders.get(arm.encoder);
     let initialLoss: number | undefined;
     for (const [place, phase] of scheduleOf(experiment, arm).entries()) {
-      latest = await trainPhase(setting, arm, phase, place, latest, seed);
+      latest = await trainPhase(context, arm, phase, place, latest, seed);
       initialLoss ??= latest.display.history?.validations[0].loss;
     }
     if (latest && initialLoss !== undefined) offer(arm.name, latest, true);
-    const outcome = await decodeArm(setting, arm, latest, seed);
+    const outcome = await decodeArm(context, arm, latest, seed);
     arms.push({ ...outcome, initialLoss: initialLoss ?? outcome.finalLoss });
   }
   return { seed, arms, spaces };
@@ -93,10 +93,10 @@ async function runTrial(setting: Setting, seed: number): Promise<Trial> {
 
 async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
   const { run } = pipeline;
-  const setting = await prepare(pipeline, hub);
+  const context = await prepare(pipeline, hub);
   const trials: Trial[] = [];
-  for (const seed of seedsOf(run.experiment)) trials.push(await runTrial(setting, seed));
-  const { report, rows } = await scoreTrials(setting, trials);
+  for (const seed of seedsOf(run.experiment)) trials.push(await runTrial(context, seed));
+  const { report, rows } = await scoreTrials(context, trials);
   await saving(async () => {
     Object.assign(run, {
       report,

@@ -9,12 +9,12 @@ import { THESIS_DECODING } from '../decoding/settings';
 import { expectClose } from '../engine/testing/compare';
 import { EXAMPLES, gradientsOf, newModel } from '../model/testing/models';
 import { resolveExperiment } from './experiment/resolve';
-import { chooseFit } from './fit';
+import { planMemory } from './memoryPlan';
 import { contrastiveObjective } from './objectives/contrastive';
 import { generationObjective } from './objectives/generation';
 import { FIRST_LOSS_SCALE, Trainer } from './trainer';
 
-const FIT = { half: false, checkpointing: false, microBatchTokens: 4096 };
+const PLAN = { half: false, checkpointing: false, microBatchTokens: 4096 };
 const SETTINGS = {
   epochs: 1,
   batchSize: 16,
@@ -33,7 +33,7 @@ async function lossesOf(model, train, changes) {
     model.parameters,
     generation(model, train),
     { ...SETTINGS, ...changes },
-    FIT,
+    PLAN,
     1,
   );
   const losses = [];
@@ -114,8 +114,12 @@ test.each([
   for (const microBatchTokens of [4096, 1]) {
     const model = newModel({ dropout: 0 });
     await Promise.all(
-      objectiveOf(model).learn([0, 1, 2], { ...FIT, microBatchTokens, seed: 1, lossScale: 1 })
-        .losses,
+      objectiveOf(model).forwardBackward([0, 1, 2], {
+        ...PLAN,
+        microBatchTokens,
+        seed: 1,
+        lossScale: 1,
+      }).losses,
     );
     gradients.push(Object.values(await gradientsOf(model)).flatMap((values) => [...values]));
   }
@@ -125,7 +129,7 @@ test.each([
 
 test('a model over the memory budget is refused before it starts', async () => {
   const experiment = resolveExperiment({ memory: { budgetGb: 1e-5 } });
-  await expect(chooseFit(newModel({ positions: 70 }).architecture, experiment)).rejects.toThrow(
+  await expect(planMemory(newModel({ positions: 70 }).architecture, experiment)).rejects.toThrow(
     /needs .* GB, more than/,
   );
 });

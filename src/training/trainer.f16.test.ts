@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { device } from '../engine/device';
 import { Random } from '../engine/random';
 import { EXAMPLES, newModel } from '../model/testing/models';
-import { dummyExamples } from './fit';
+import { dummyExamples } from './memoryPlan';
 import { generationObjective } from './objectives/generation';
 import { Trainer } from './trainer';
 
@@ -33,7 +33,8 @@ function trainerOf(train, epochs) {
 }
 
 test('a loss scale that overflows is lowered, and the step is taken again', async () => {
-  const [trainer, scale] = [trainerOf(EXAMPLES, 10), { value: 2 ** 24, calmSteps: 0 }];
+  const trainer = trainerOf(EXAMPLES, 10);
+  const scale = { value: 2 ** 24, calmSteps: 0 };
   const results = [];
   for (let step = 0; step < 10; step++)
     results.push(await (await trainer.step(step, scale)).result);
@@ -48,7 +49,8 @@ test('allocated memory stays flat over 2,000 steps on mixed lengths', async () =
     { length: 400 },
     () => dummyExamples(1, { source: 2 + random.below(16), target: 1 + random.below(12) }, 29)[0],
   );
-  const [trainer, scale] = [trainerOf(train, 20), { value: 1024, calmSteps: 0 }];
+  const trainer = trainerOf(train, 20);
+  const scale = { value: 1024, calmSteps: 0 };
   const used = [];
   for (let step = 0; step < 2000; step++) {
     await (

@@ -5,11 +5,11 @@ import { fill } from '../engine/ops/rows';
 import { Adafactor } from '../engine/optimizers/adafactor';
 import { AdamW } from '../engine/optimizers/adamw';
 import { measureGradients } from '../engine/optimizers/clipping';
-import { runsOf, type Optimizer } from '../engine/optimizers/optimizer';
+import { rangesOf, type Optimizer } from '../engine/optimizers/optimizer';
 import type { Parameters } from '../engine/parameters';
 import { deriveSeed, Random } from '../engine/random';
 import type { TrainingSettings } from './experiment/schema';
-import { meanOf, type Fit, type Objective } from './objectives/objective';
+import { meanOf, type MemoryPlan, type Objective } from './objectives/objective';
 
 export interface StepResult {
   step: number;
@@ -41,7 +41,7 @@ export class Trainer {
     private readonly parameters: Parameters,
     private readonly objective: Objective,
     private readonly settings: TrainingSettings,
-    private readonly fit: Fit,
+    private readonly memoryPlan: MemoryPlan,
     private readonly seed: number,
   ) {
     this.steps = countSteps(objective.size, settings);
@@ -64,12 +64,12 @@ export class Trainer {
    * while the device works. Only half precision waits, to see whether the gradients overflowed.
    */
   async step(step: number, scale: LossScale): Promise<{ result: Promise<StepResult> }> {
-    const { parameters, fit } = this;
+    const { parameters, memoryPlan } = this;
     const rows = this.rowsOf(step);
     for (;;) {
-      const lossScale = fit.half ? scale.value : 1;
-      const { losses, tokens } = this.objective.learn(rows, {
-        ...fit,
+      const lossScale = memoryPlan.half ? scale.value : 1;
+      const { losses, tokens } = this.objective.forwardBackward(rows, {
+        ...memoryPlan,
         seed: deriveSeed(this.seed, step),
         lossScale,
       });
@@ -87,13 +87,14 @@ export class Trainer {
       // Whoever takes the result sees a failure; until then it must not count as unhandled.
       result.catch(() => undefined);
 
-      const overflowed = fit.half && !(await result).finite && scale.value > 1;
-      if (overflowed) for (const run of runsOf(parameters.trainable)) fill(run.view('gradient'), 0);
+      const overflowed = memoryPlan.half && !(await result).finite && scale.value > 1;
+      if (overflowed)
+        for (const range of rangesOf(parameters.trainable)) fill(range.view('gradient'), 0);
       else this.optimizer.step(this.learningRate(step), clip);
       clip.tensor.dispose();
 
       if (overflowed) Object.assign(scale, { value: scale.value / 2, calmSteps: 0 });
-      else if (fit.half && ++scale.calmSteps === CALM_STEPS)
+      else if (memoryPlan.half && ++scale.calmSteps === CALM_STEPS)
         Object.assign(scale, { value: scale.value * 2, calmSteps: 0 });
       if (!overflowed) return { result };
     }

@@ -14,7 +14,8 @@ function softmax(scores: number[]): number[] {
 /** `[target][source]`: the copy head's weights, or else the mean of the last layer's cross-attention heads. */
 export async function attentionOf(model: EncoderDecoder, example: Example): Promise<number[][]> {
   const { width, heads } = model.architecture;
-  const [source, target] = [[...example.source.keys()], [...example.target.keys()]];
+  const source = [...example.source.keys()];
+  const target = [...example.target.keys()];
   const [first, keys] = await scoped((): Promise<[Float32Array, Float32Array?]> => {
     let reading: Promise<Float32Array>[] = [];
     const { copy } = model.teacherForce(new Pass(), [example], undefined, (layer, ...matrices) => {

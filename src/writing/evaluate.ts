@@ -25,7 +25,8 @@ export async function evaluate(
   changes: Partial<Decoding>,
   onProgress: (done: number, total: number) => unknown,
 ): Promise<Evaluation> {
-  const [{ target }, decoding] = [writer.reading, { ...writer.decoding, ...changes }];
+  const { target } = writer.preprocessing;
+  const decoding = { ...writer.decoding, ...changes };
   const dropped: Dropped = {};
   const pairs = pairsOf(
     rows.filter((row) => row.kind === 'function'),
@@ -46,8 +47,10 @@ export async function evaluate(
       pairs.map(({ summary }) => summary),
       (text) => writer.tokenizer.countTarget(text),
     );
-  const [ours, names] = [await score(predictions), await score(pairs.map(nameBaseline))];
-  const [ourDraws, nameDraws] = [drawFigures([ours]), drawFigures([names])];
+  const ours = await score(predictions);
+  const names = await score(pairs.map(nameBaseline));
+  const ourDraws = drawFigures([ours]);
+  const nameDraws = drawFigures([names]);
   const trainedOn = await openFingerprints(writer.folder);
   const seen = new Set(trainedOn);
   return {

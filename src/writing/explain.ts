@@ -61,11 +61,12 @@ export async function explain(
   changes: Partial<Decoding>,
   afterStep: () => Promise<void>,
 ): Promise<Explanation> {
-  const { model, tokenizer, reading } = writer;
-  const [parse, decoding] = [await loadParser(), { ...writer.decoding, ...changes }];
+  const { model, tokenizer, preprocessing } = writer;
+  const parse = await loadParser();
+  const decoding = { ...writer.decoding, ...changes };
   const found = readSnippet(parse, text);
   if (!found.name) throw new Error('Write a Python function, beginning with def.');
-  const source = tokenizer.encodeSource(found.code, reading.sourceTokens);
+  const source = tokenizer.encodeSource(found.code, preprocessing.sourceTokens);
   const [hypotheses] = await beamSearch(model, [source], decoding, afterStep);
   const candidates = hypotheses.map((hypothesis) => writer.candidateOf(hypothesis, decoding));
   const { tokens } = hypotheses[0];
@@ -95,7 +96,7 @@ export async function explain(
     };
   });
 
-  const pair = pairOf({ kind: 'function', project: '', path: '', ...found }, reading.target);
+  const pair = pairOf({ kind: 'function', project: '', path: '', ...found }, preprocessing.target);
   const [{ text: best }] = candidates;
   return {
     candidates,

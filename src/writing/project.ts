@@ -27,7 +27,8 @@ export async function readProject(
   { exclude = [] }: Pick<ReadOptions, 'exclude'> = {},
 ): Promise<Project> {
   const parse = await loadParser();
-  const [files, problems]: [SourceFile[], Problem[]] = [[], []];
+  const files: SourceFile[] = [];
+  const problems: Problem[] = [];
   for (const node of nodes) {
     const base = `${node.name}/`;
     for await (const found of isFolder(node)

@@ -6,7 +6,7 @@ import type { Hypothesis } from '../decoding/search';
 import type { Decoding } from '../decoding/settings';
 import { searchBatches } from '../decoding/summarize';
 import { EncoderDecoder } from '../model/encoderDecoder';
-import { readingOf, type Reading } from '../model/files/config';
+import { preprocessingOf, type Preprocessing } from '../model/files/config';
 import { openModel, type ModelFolder } from '../model/files/folder';
 import { loadWeights } from '../model/weights';
 
@@ -23,7 +23,7 @@ export class Writer {
     readonly folder: ModelFolder,
     readonly model: EncoderDecoder,
     readonly tokenizer: Tokenizer,
-    readonly reading: Reading,
+    readonly preprocessing: Preprocessing,
     readonly decoding: Decoding,
   ) {}
 
@@ -36,7 +36,13 @@ export class Writer {
       );
     }
     await loadWeights(model.parameters, [saved.weights]);
-    return new Writer(folder, model, saved.tokenizer, readingOf(saved), await openDecoding(folder));
+    return new Writer(
+      folder,
+      model,
+      saved.tokenizer,
+      preprocessingOf(saved),
+      await openDecoding(folder),
+    );
   }
 
   candidateOf({ tokens, score }: Hypothesis, { lengthPenalty, maxTokens }: Decoding): Candidate {
@@ -51,7 +57,7 @@ export class Writer {
   /** The best summary of each function, a batch at a time. Docstrings must already be removed. */
   async *writeAll(codes: readonly string[], decoding = this.decoding): AsyncGenerator<Candidate[]> {
     const sources = codes.map((code) =>
-      this.tokenizer.encodeSource(code, this.reading.sourceTokens),
+      this.tokenizer.encodeSource(code, this.preprocessing.sourceTokens),
     );
     for (const batch of searchBatches(sources, decoding)) {
       yield (await beamSearch(this.model, batch, decoding)).map(([best]) =>

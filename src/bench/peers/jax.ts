@@ -1,6 +1,6 @@
 // jax-js, with each whole step under `jit`. Its operations consume their arguments, hence each `ref`.
 import { defaultDevice, init, jit, lax, nn, numpy as np, valueAndGrad } from '@jax-js/jax';
-import { LEARNING_RATE, type Case, type Step } from '../cases';
+import { LEARNING_RATE, type Case, type Task } from '../cases';
 import { mapNamed, type Library, type Named } from './library';
 import { prepareOn } from './tasks';
 
@@ -67,7 +67,7 @@ const library: Library<np.Array> = {
   },
 };
 
-export async function prepare(bench: Case): Promise<Step> {
+export async function prepare(bench: Case): Promise<Task> {
   if (!(await init(bench.backend)).includes(bench.backend))
     throw new Error(`its ${bench.backend} backend did not start`);
   defaultDevice(bench.backend);

@@ -12,8 +12,8 @@ export class PlainModel<T> {
     private readonly weights: Named<T>,
   ) {}
 
-  encode({ sourceIds, sourcePlaces, sourceBias }: Named<T>): T {
-    let x = this.embed('encoder', sourceIds, sourcePlaces);
+  encode({ sourceIds, sourcePositions, sourceBias }: Named<T>): T {
+    let x = this.embed('encoder', sourceIds, sourcePositions);
     for (let layer = 0; layer < this.model.encoderLayers; layer++) {
       const at = `encoder.encoder.layer.${layer}`;
       x = this.feedForward(
@@ -30,12 +30,12 @@ export class PlainModel<T> {
 
   /** Log-probabilities. `own` may put a layer's new keys and values into a cache. */
   decode(
-    { targetIds, targetPlaces, targetBias, sourceBias }: Named<T>,
+    { targetIds, targetPositions, targetBias, sourceBias }: Named<T>,
     cross: (layer: number) => KeysValues<T>,
     own = (_: number, fresh: KeysValues<T>) => fresh,
   ): T {
     const { ops, weights } = this;
-    let x = this.embed('decoder.roberta', targetIds, targetPlaces);
+    let x = this.embed('decoder.roberta', targetIds, targetPositions);
     for (let layer = 0; layer < this.model.decoderLayers; layer++) {
       const at = `decoder.roberta.encoder.layer.${layer}`;
       x = this.attend(
@@ -70,13 +70,13 @@ export class PlainModel<T> {
     );
   }
 
-  private embed(stack: string, ids: T, places: T): T {
+  private embed(stack: string, ids: T, positionIds: T): T {
     const { ops } = this;
     const table = (name: string) => this.weights[`${stack}.embeddings.${name}_embeddings.weight`];
     return this.norm(
       `${stack}.embeddings.LayerNorm`,
       ops.add(
-        ops.add(ops.take(table('word'), ids), ops.take(table('position'), places)),
+        ops.add(ops.take(table('word'), ids), ops.take(table('position'), positionIds)),
         table('token_type'),
       ),
     );

@@ -3,7 +3,7 @@ import { Search } from '../../decoding/search';
 import { FIRST_POSITION, PAD, START } from '../../model/architecture';
 import { EncoderDecoder, type Example } from '../../model/encoderDecoder';
 import { countTokens, type Tokens } from '../../model/packing';
-import { batchOf, DECODING, MARGIN, SEED, SIZES, type Case, type Step } from '../cases';
+import { batchOf, DECODING, MARGIN, SEED, SIZES, type Case, type Task } from '../cases';
 import { mapNamed, type Library, type Named } from './library';
 import { PlainModel, type KeysValues } from './model';
 
@@ -24,7 +24,8 @@ class Peer<T> {
     const { parameters } = new EncoderDecoder(this.architecture);
     for (const { names, rows, columns, slab } of parameters.all) {
       for (const name of names) {
-        const [values, outputs] = [parameters.startingValues(SEED, name), rows / names.length];
+        const values = parameters.startingValues(SEED, name);
+        const outputs = rows / names.length;
         if (!slab.decays || name.includes('_embeddings'))
           this.weights[name] = ops.tensor(values, slab.decays ? [rows, columns] : [values.length]);
         else
@@ -35,10 +36,10 @@ class Peer<T> {
       }
     }
     const sources = this.batch.map(({ source }) => source);
-    const { ids, places, longest } = this.pad(sources);
+    const { ids, positionIds, longest } = this.pad(sources);
     this.source = {
       sourceIds: ids,
-      sourcePlaces: places,
+      sourcePositions: positionIds,
       sourceBias: this.floats([sources.length, 1, 1, longest], (row, at) =>
         at < sources[row].length ? 0 : HIDDEN,
       ),
@@ -48,14 +49,14 @@ class Peer<T> {
     };
   }
 
-  generation(learns: RegExp): Step {
+  generation(learns: RegExp): Task {
     const { ops, architecture } = this;
     const targets = this.batch.map(({ target }) => target);
-    const { ids, places, longest } = this.pad(
+    const { ids, positionIds, longest } = this.pad(
       targets.map((target) => [START, ...target.slice(0, -1)]),
     );
     const inputs = {
-      ...{ targetIds: ids, targetPlaces: places, labels: this.pad(targets).ids },
+      ...{ targetIds: ids, targetPositions: positionIds, labels: this.pad(targets).ids },
       targetBias: this.floats([targets.length, 1, longest, longest], (row, at) =>
         at <= row % longest ? 0 : HIDDEN,
       ),
@@ -76,7 +77,7 @@ class Peer<T> {
   }
 
   /** The first half of the batch are anchors, the second their positives, and each negative is the next one's positive. */
-  triplets(): Step {
+  triplets(): Task {
     const { ops } = this;
     const half = this.batch.length / 2;
     const signs = this.floats([2 * half, 2 * half], (row, at) =>
@@ -94,7 +95,7 @@ class Peer<T> {
     });
   }
 
-  embedding(): Step {
+  embedding(): Task {
     const run = this.ops.compile((weights, given) => ({
       units: this.pool(this.model(weights), given),
     }));
@@ -102,7 +103,7 @@ class Peer<T> {
   }
 
   /** The cache has a fixed size, so that a compiler sees one shape. */
-  search(): Step {
+  search(): Task {
     const { ops, batch } = this;
     const { width, decoderLayers } = this.architecture;
     const { beams, maxTokens } = DECODING;
@@ -159,7 +160,7 @@ class Peer<T> {
         const inputs = {
           ...caches,
           targetIds: ints(live.map(({ tokens }) => tokens[time])),
-          targetPlaces: ints(live.map(() => FIRST_POSITION + time)),
+          targetPositions: ints(live.map(() => FIRST_POSITION + time)),
           parents: ints(live.map(({ parent }) => parent)),
           now: this.floats([maxTokens, 1], (at) => Number(at === time)),
           targetBias: this.floats([rows, 1, 1, maxTokens], (_, at) => (at <= time ? 0 : HIDDEN)),
@@ -202,7 +203,7 @@ class Peer<T> {
     learns: RegExp,
     inputs: Named<T>,
     loss: (model: PlainModel<T>, given: Named<T>) => T,
-  ): Step {
+  ): Task {
     const [learning, frozen] = [true, false].map((wanted) =>
       Object.fromEntries(
         Object.entries(this.weights).filter(([name]) => learns.test(name) === wanted),
@@ -238,9 +239,9 @@ class Peer<T> {
     const longest = Math.max(...rows.map(({ length }) => length));
     const values = {
       ids: (row: Tokens, at: number) => row.at(at) ?? PAD,
-      places: (_: Tokens, at: number) => FIRST_POSITION + at,
+      positionIds: (_: Tokens, at: number) => FIRST_POSITION + at,
     };
-    const { ids, places } = mapNamed(values, (value) =>
+    const { ids, positionIds } = mapNamed(values, (value) =>
       this.ops.tensor(
         new Int32Array(rows.length * longest).map((_, at) =>
           value(rows[Math.floor(at / longest)], at % longest),
@@ -248,11 +249,11 @@ class Peer<T> {
         [rows.length * longest],
       ),
     );
-    return { ids, places, longest };
+    return { ids, positionIds, longest };
   }
 }
 
-export function prepareOn<T>(ops: Library<T>, bench: Case): Step {
+export function prepareOn<T>(ops: Library<T>, bench: Case): Task {
   const peer = new Peer(ops, bench);
   if (bench.task === 'embedding') return peer.embedding();
   if (bench.task === 'contrastive') return peer.triplets();

@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs';
 import { setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 import '@tensorflow/tfjs-backend-webgpu';
 import { binaries } from '../../engine/wasm/binaries';
-import { LEARNING_RATE, type Case, type Step } from '../cases';
+import { LEARNING_RATE, type Case, type Task } from '../cases';
 import { mapNamed, type Library } from './library';
 import { prepareOn } from './tasks';
 
@@ -57,7 +57,7 @@ const library: Library<tf.Tensor> = {
   },
 };
 
-export async function prepare(bench: Case): Promise<Step> {
+export async function prepare(bench: Case): Promise<Task> {
   setWasmPaths(binaries);
   setThreadsCount(Math.min(8, navigator.hardwareConcurrency));
   if (!(await tf.setBackend(bench.backend)))

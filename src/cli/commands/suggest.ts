@@ -75,7 +75,8 @@ export async function suggest(paths: string[], options: Options): Promise<void> 
         )
       : [];
   const summaryOf = new Map(gaps.map((gap, index) => [gap, summaries[index]]));
-  const [parse, style] = [await loadParser(), options.style ?? project.style];
+  const parse = await loadParser();
+  const style = options.style ?? project.style;
   let added = 0;
   for (const { path, text, definitions } of files) {
     const docstrings = new Map<number, string>();

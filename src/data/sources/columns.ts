@@ -94,7 +94,8 @@ function rowOf(parse: Parse, fields: Fields, columns: ColumnMap, file: string, l
     }
   }
   if (isRevision) {
-    const [before, after] = [readSnippet(parse, cell('before')), readSnippet(parse, cell('after'))];
+    const before = readSnippet(parse, cell('before'));
+    const after = readSnippet(parse, cell('after'));
     const name = cell('name').trim() || after.name;
     return {
       kind: 'revision',

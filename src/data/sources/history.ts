@@ -71,7 +71,8 @@ async function openRepository(folder: FolderNode): Promise<Repository> {
 
 /** Newest first. Merges are left out, as their changes belong to the commits that they bring in. */
 export async function* readHistory(folder: FolderNode): AsyncGenerator<Item> {
-  const [repository, parse] = [await openRepository(folder), await loadParser()];
+  const repository = await openRepository(folder);
+  const parse = await loadParser();
   const commits = await log(repository).catch((cause: unknown) => {
     throw new Error(`${folder.name} has no history that can be read (${messageOf(cause)})`, {
       cause,

@@ -26,7 +26,8 @@ export async function parquetBlocks(
   const columns = choose(parquetSchema(metadata).children.map(({ element }) => element.name));
   let end = 0;
   return metadata.row_groups.map((group) => {
-    const [rowStart, rowEnd] = [end, (end += Number(group.num_rows))];
+    const rowStart = end;
+    const rowEnd = (end += Number(group.num_rows));
     return {
       rows: rowEnd - rowStart,
       async read() {

@@ -53,7 +53,8 @@ class PairCounts {
 
   /** The most frequent pair that occurs at least twice; of equals, the one with the lowest ids. */
   best(): number | undefined {
-    let [best, most] = [-1, 0];
+    let best = -1;
+    let most = 0;
     for (const key of this.leaders) {
       const count = this.pairs.get(key)?.count ?? 0;
       if (count < this.floor) this.leaders.delete(key);
@@ -93,7 +94,8 @@ export function learnVocabulary(texts: Iterable<string>, size: number): Vocabula
   for (const word of countWords(texts)) counts.add(word, 1);
 
   for (let key; tokens.length < size && (key = counts.best()) !== undefined;) {
-    const [left, right] = [Math.floor(key / PAIR), key % PAIR];
+    const left = Math.floor(key / PAIR);
+    const right = key % PAIR;
     const token = tokens[left] + tokens[right];
     const id = ids.get(token) ?? tokens.push(token) - 1;
     ids.set(token, id);

@@ -4,8 +4,8 @@ import { download, upload } from '../matrix';
 import { randomIds } from '../testing/cases';
 import { describeKernels, expectClose, normals, onPlainBackend } from '../testing/compare';
 import { extendCache } from './cache';
-import { topTokens } from './topTokens';
 import { infoNceLoss, tripletLoss } from './contrastive';
+import { topTokens } from './topTokens';
 
 function softmax(values) {
   const total = values.reduce((sum, value) => sum + Math.exp(value), 0);
@@ -16,16 +16,15 @@ describeKernels('ops that choose', () => {
   test.each([false, true])(
     'top tokens are the sorted, penalised log-probabilities (copying: %s)',
     async (copying) => {
-      const [beams, vocabulary, sourceLength, count] = [3, 131, 70, 8];
-      const [logits, scores, gate] = [
-        normals(beams * vocabulary, 1),
-        normals(beams * sourceLength, 2),
-        normals(beams, 3),
-      ];
-      const [sourceIds, history] = [
-        randomIds(sourceLength, 40),
-        randomIds(beams * 30, 40, 'history'),
-      ];
+      const beams = 3;
+      const vocabulary = 131;
+      const sourceLength = 70;
+      const count = 8;
+      const logits = normals(beams * vocabulary, 1);
+      const scores = normals(beams * sourceLength, 2);
+      const gate = normals(beams, 3);
+      const sourceIds = randomIds(sourceLength, 40);
+      const history = randomIds(beams * 30, 40, 'history');
       const expected = Array.from(gate, (gateLogit, beam) => {
         const row = (values, size) => values.subarray(beam * size, (beam + 1) * size);
         const generate = copying ? 1 / (1 + Math.exp(-gateLogit)) : 1;
@@ -65,7 +64,9 @@ describeKernels('ops that choose', () => {
   test.each([false, true])(
     'triplet loss is the hinge on cosine distances (semi-hard: %s)',
     async (semiHard) => {
-      const [pairs, width, margin] = [7, 67, 0.1];
+      const pairs = 7;
+      const width = 67;
+      const margin = 0.1;
       const vectors = normals(2 * pairs * width, 'vectors');
       const preferences = normals(2 * pairs * pairs, 'preferences').map((value, at) =>
         at % pairs === Math.floor(at / (2 * pairs)) ? 0 : Math.abs(value),
@@ -101,7 +102,8 @@ describeKernels('ops that choose', () => {
   );
 
   test('InfoNCE is the cross-entropy of scaled cosines, both ways', async () => {
-    const [pairs, width] = [5, 67];
+    const pairs = 5;
+    const width = 67;
     const vectors = normals(2 * pairs * width, 'vectors');
     const repel = (a, b) => a + b !== 3;
     const [losses, gradient] = await onPlainBackend(() => {

@@ -1,4 +1,4 @@
-// What the optimisers share: their interface, and the grouping of parameters into flat runs.
+// What the optimisers share: their interface, and the grouping of parameters into flat ranges.
 import { reshape, type Matrix } from '../matrix';
 import { ALIGNMENT, type Parameter, type Slab } from '../parameters';
 
@@ -16,7 +16,7 @@ export interface Optimizer {
 }
 
 /** Neighbouring parameters of one slab, which a kernel can treat as one array. */
-export class Run {
+export class ParameterRange {
   private readonly slab: Slab;
   private extent: number;
 
@@ -36,15 +36,15 @@ export class Run {
   }
 }
 
-export function runsOf(
+export function rangesOf(
   parameters: readonly Parameter[],
   alike: (a: Parameter, b: Parameter) => boolean = () => true,
-): Run[] {
-  const runs: Run[] = [];
+): ParameterRange[] {
+  const ranges: ParameterRange[] = [];
   for (const parameter of parameters) {
-    const run = runs.findLast(({ first }) => first.slab === parameter.slab);
-    if (!(run && alike(run.first, parameter) && run.extendBy(parameter)))
-      runs.push(new Run(parameter));
+    const range = ranges.findLast(({ first }) => first.slab === parameter.slab);
+    if (!(range && alike(range.first, parameter) && range.extendBy(parameter)))
+      ranges.push(new ParameterRange(parameter));
   }
-  return runs;
+  return ranges;
 }

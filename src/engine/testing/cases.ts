@@ -48,12 +48,14 @@ export const normCase = (rows, width, dropout) => ({
 });
 
 export function embeddingCase(tokens, vocabulary, width) {
-  const [ids, places] = [randomIds(tokens, vocabulary), randomIds(tokens, 9, 'places')];
+  const ids = randomIds(tokens, vocabulary);
+  const positionIds = randomIds(tokens, 9, 'positionIds');
   const pick = (table, rows) => tf.oneHot(rows, table.shape[0]).toFloat().matMul(table);
   return {
     weights: { words: [vocabulary, width], positions: [9, width], type: [1, width] },
-    fused: (pass, tables) => embed(pass, ids, places, tables),
-    plain: ({ words, positions, type }) => pick(words, ids).add(pick(positions, places)).add(type),
+    fused: (pass, tables) => embed(pass, ids, positionIds, tables),
+    plain: ({ words, positions, type }) =>
+      pick(words, ids).add(pick(positions, positionIds)).add(type),
   };
 }
 
@@ -63,7 +65,8 @@ export function attentionCase({ queries, keys, heads, size, causal = false, drop
   const head = (x, span, column) => rowsOf(x, span).slice([0, column], [-1, size]);
   function plainHead({ x, memory = x }, segment, h) {
     const values = memory.shape[1] - width + h * size;
-    const [rows, columns] = [segment.queries.length, segment.keys.length];
+    const rows = segment.queries.length;
+    const columns = segment.keys.length;
     let scores = head(x, segment.queries, h * size)
       .matMul(head(memory, segment.keys, values - width), false, true)
       .div(Math.sqrt(size));

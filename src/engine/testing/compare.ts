@@ -22,7 +22,8 @@ export function normals(count, ...purpose) {
 /** Passes when the largest difference is within `tolerance` of the largest expected value. */
 export function expectClose(actual, expected, tolerance = 1e-4, label = 'values', floor = 1e-3) {
   expect(actual.length, label).toBe(expected.length);
-  let [error, size] = [0, floor];
+  let error = 0;
+  let size = floor;
   for (let i = 0; i < expected.length; i++) {
     error = Math.max(error, Math.abs(actual[i] - expected[i]));
     size = Math.max(size, Math.abs(expected[i]));
@@ -75,7 +76,7 @@ export function read(matrix) {
 }
 
 /**
- * Checks an op's outputs, and the gradients of all its inputs and weights under a random pull on
+ * Checks an op's outputs, and the gradients of all its inputs and weights under a random gradient of
  * the outputs. An op that `isLoss` starts its own backward pass, from the sum of its output.
  */
 export async function checkOp({
@@ -89,7 +90,7 @@ export async function checkOp({
   const shapes = { ...inputs, ...weights };
   const names = Object.keys(shapes);
   const values = (name) => normals(shapes[name][0] * shapes[name][1], name).map((x) => x / 2);
-  const pull = (size, index) => (isLoss ? new Float32Array(size).fill(1) : normals(size, index));
+  const dOut = (size, index) => (isLoss ? new Float32Array(size).fill(1) : normals(size, index));
 
   const parameters = new Parameters();
   const args = {};
@@ -107,7 +108,7 @@ export async function checkOp({
       reads[`output ${index}`] = read(output);
       if (isLoss) return;
       const { out } = tape.destination(output);
-      copyInto(upload(pull(output.rows * output.columns, index), output.columns), out);
+      copyInto(upload(dOut(output.rows * output.columns, index), output.columns), out);
     });
     tape.backward();
   });
@@ -122,7 +123,7 @@ export async function checkOp({
       ].flat();
       outputs.forEach((output, index) => (result[`output ${index}`] = output.dataSync()));
       return tf.addN(
-        outputs.map((output, index) => output.flatten().mul(pull(output.size, index)).sum()),
+        outputs.map((output, index) => output.flatten().mul(dOut(output.size, index)).sum()),
       );
     })(names.map((name) => tf.tensor2d(values(name), shapes[name])));
     names.forEach((name, index) => (result[name] = gradients[index].dataSync()));

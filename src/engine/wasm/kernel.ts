@@ -65,7 +65,8 @@ export function eachTask<
 
   function write(reads: number[][]): void {
     const next = (): Value => ({ kind: 'int', code: reads.splice(0, 1)[0] });
-    const [first, end] = [next(), next()];
+    const first = next();
+    const end = next();
     const args: Record<string, Value | Rows> = { thread: next() };
     for (const [matrix] of present) args[matrix] = { start: next(), stride: next() };
     for (const field in ints) args[field] = next();

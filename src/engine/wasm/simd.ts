@@ -139,7 +139,8 @@ export function exp(argument: Value): Value {
 }
 
 export function loop(from: Operand, to: Operand, step: number, body: (index: Value) => void): void {
-  const [index, end] = [variable(asValue(from, 'int')), variable(asValue(to, 'int'))];
+  const index = variable(asValue(from, 'int'));
+  const end = variable(asValue(to, 'int'));
   repeatWhile(less(index, end), () => {
     body(index);
     index.set(add(index, step));

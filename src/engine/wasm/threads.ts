@@ -15,8 +15,12 @@ export interface Invitation {
 }
 
 /** The board holds counters, then the present job, then the bytes of every kernel. */
-const [UNCLAIMED, UNFINISHED, FAILED] = [0, 16, 17];
-const [JOB_AT, CODE_AT, BOARD_BYTES] = [128, 1024, 2 ** 20];
+const UNCLAIMED = 0;
+const UNFINISHED = 16;
+const FAILED = 17;
+const JOB_AT = 128;
+const CODE_AT = 1024;
+const BOARD_BYTES = 2 ** 20;
 /** Kernels follow one another within microseconds, and waking a thread takes longer. */
 const SPINS = 20_000;
 /** Operations that take about 10 microseconds. Less is not worth handing over. */

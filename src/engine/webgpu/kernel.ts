@@ -25,7 +25,7 @@ export interface Arguments {
   subgroupMatrices?: boolean;
 }
 
-export type Source = (has: (name: string) => boolean) => string;
+export type ShaderSource = (has: (name: string) => boolean) => string;
 
 interface Program {
   pipeline: GPUComputePipeline;
@@ -56,7 +56,12 @@ function listBindings({ read = {}, write, wide }: Arguments): Binding[] {
   return bindings;
 }
 
-function compile(label: string, bindings: Binding[], args: Arguments, source: Source): Program {
+function compile(
+  label: string,
+  bindings: Binding[],
+  args: Arguments,
+  source: ShaderSource,
+): Program {
   const gpu = gpuDevice().backend.device;
   const fields = [
     'groups: u32, infinity: f32',
@@ -118,7 +123,12 @@ function bindGroupFor(program: Program, ranges: Required<GPUBufferBinding>[]): G
 }
 
 /** Runs `groups` workgroups of a kernel. `name` and `variant` must determine the source. */
-export function dispatch(name: string, groups: number, args: Arguments, source: Source): void {
+export function dispatch(
+  name: string,
+  groups: number,
+  args: Arguments,
+  source: ShaderSource,
+): void {
   const device = gpuDevice();
   const bindings = listBindings(args);
 

@@ -1,6 +1,6 @@
 // The two shapes that most kernels take: a thread for each element, or a team for each row.
 import { gpuDevice } from './device';
-import { dispatch, WORKGROUP_SIZE, type Arguments, type Source } from './kernel';
+import { dispatch, WORKGROUP_SIZE, type Arguments, type ShaderSource } from './kernel';
 
 interface Grid {
   rows: number;
@@ -12,7 +12,7 @@ export function eachElement(
   name: string,
   { rows, columns }: Grid,
   args: Arguments,
-  source: Source,
+  source: ShaderSource,
 ): void {
   dispatch(
     name,
@@ -74,7 +74,7 @@ export function eachRow(
   name: string,
   { rows, columns }: Grid,
   args: Arguments,
-  source: Source,
+  source: ShaderSource,
 ): void {
   const lanes = gpuDevice().tuning.rowLanes;
   dispatch(

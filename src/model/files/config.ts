@@ -11,13 +11,13 @@ import {
 } from '../architecture';
 
 /** How a model was taught to read, which it must be given again. */
-const readingSchema = z.object({
+const preprocessingSchema = z.object({
   splitIdentifiers: z.boolean(),
   sourceTokens: z.int().min(3),
   targetTokens: z.int().min(2),
   target: z.enum(TARGETS),
 });
-export type Reading = z.infer<typeof readingSchema>;
+export type Preprocessing = z.infer<typeof preprocessingSchema>;
 
 export const MODEL_FORMAT = 1;
 /** A model with options that RoBERTa lacks goes by this type, so that Transformers refuses it. */
@@ -43,7 +43,7 @@ const pairSchema = z.object({
   decoder: stackSchema.extend({ tie_word_embeddings: z.literal(true).default(true) }),
   decoder_start_token_id: z.literal(START).nullish(),
   tie_encoder_decoder: z.literal(false).optional(),
-  docstring_lab: readingSchema
+  docstring_lab: preprocessingSchema
     .extend({ format: z.int().max(MODEL_FORMAT, 'it was saved by a newer version of the lab') })
     .extend(
       architectureSchema.pick({ preNorm: true, sharedEmbeddings: true, copyHead: true }).shape,
@@ -53,16 +53,16 @@ const pairSchema = z.object({
 
 export interface ModelConfig {
   architecture: Architecture;
-  reading?: Reading;
+  preprocessing?: Preprocessing;
   /** True for a checkpoint of one stack, which then starts both the encoder and the decoder. */
   singleStack: boolean;
 }
 
 /** A model from elsewhere is read as the thesis reads. */
-export function readingOf({ reading, architecture }: ModelConfig): Reading {
+export function preprocessingOf({ preprocessing, architecture }: ModelConfig): Preprocessing {
   const sourceTokens = Math.min(256, architecture.positions - FIRST_POSITION);
   return (
-    reading ?? {
+    preprocessing ?? {
       splitIdentifiers: false,
       sourceTokens,
       targetTokens: 64,
@@ -121,7 +121,11 @@ export function readConfig(json: unknown): ModelConfig {
     sharedEmbeddings: own?.sharedEmbeddings ?? false,
     copyHead: own?.copyHead ?? false,
   });
-  return { architecture, reading: own && readingSchema.parse(own), singleStack: stack !== false };
+  return {
+    architecture,
+    preprocessing: own && preprocessingSchema.parse(own),
+    singleStack: stack !== false,
+  };
 }
 
 export const isRoberta = ({ preNorm, sharedEmbeddings, copyHead }: Architecture): boolean =>
@@ -134,7 +138,7 @@ export const TOKEN_IDS = {
   eos_token_id: END,
 };
 
-export function writeConfig(architecture: Architecture, reading: Reading): object {
+export function writeConfig(architecture: Architecture, preprocessing: Preprocessing): object {
   const { preNorm, sharedEmbeddings, copyHead } = architecture;
   const stack = (layers: number) => ({
     model_type: 'roberta',
@@ -155,6 +159,6 @@ export function writeConfig(architecture: Architecture, reading: Reading): objec
     ...TOKEN_IDS,
     encoder: stack(architecture.encoderLayers),
     decoder: { ...stack(architecture.decoderLayers), is_decoder: true, add_cross_attention: true },
-    docstring_lab: { format: MODEL_FORMAT, ...reading, preNorm, sharedEmbeddings, copyHead },
+    docstring_lab: { format: MODEL_FORMAT, ...preprocessing, preNorm, sharedEmbeddings, copyHead },
   };
 }

@@ -72,7 +72,8 @@ const mergesSchema = z.array(
 );
 
 async function readVocabulary(folder: ModelFolder): Promise<Vocabulary> {
-  const [vocab, merges] = [await textOf(folder, 'vocab.json'), await textOf(folder, 'merges.txt')];
+  const vocab = await textOf(folder, 'vocab.json');
+  const merges = await textOf(folder, 'merges.txt');
   if (vocab !== undefined && merges !== undefined) {
     return {
       vocab: JSON.parse(vocab) as Vocabulary['vocab'],
@@ -98,7 +99,7 @@ export function openTokenizer(folder: ModelFolder, config: ModelConfig): Promise
       throw new Error('it has more tokens than the model');
     return new Tokenizer({
       ...vocabulary,
-      splitIdentifiers: config.reading?.splitIdentifiers ?? false,
+      splitIdentifiers: config.preprocessing?.splitIdentifiers ?? false,
     });
   });
 }

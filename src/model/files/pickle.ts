@@ -104,7 +104,8 @@ const FILLS: Record<string, number | undefined> = { a: 1, s: 2, e: undefined, u:
 export function unpickle(bytes: Uint8Array, start = 0): { value: unknown; end: number } {
   const machine = new Machine(bytes, start);
   for (let code; (code = String.fromCharCode(machine.unsigned(1))) !== '.';) {
-    const [value, action] = [VALUES[code], ACTIONS[code]];
+    const value = VALUES[code];
+    const action = ACTIONS[code];
     if (value) machine.stack.push(value(machine));
     else if (action) action(machine);
     else if (code in FILLS) machine.fill(machine.pop(FILLS[code]));

@@ -3,7 +3,7 @@ import type { Bytes } from '../../data/sources/bytes';
 import type { TokenizerFile } from '../../data/tokenizer/tokenizer';
 import type { Parameters } from '../../engine/parameters';
 import type { Architecture } from '../architecture';
-import { writeConfig, type Reading } from './config';
+import { writeConfig, type Preprocessing } from './config';
 import { FINGERPRINTS } from './folder';
 import type { TensorFile } from './tensors';
 
@@ -25,18 +25,18 @@ export function tensorsOf(parameters: Parameters): TensorFile {
 /** Everything but the weights. */
 export function describeModel(
   architecture: Architecture,
-  reading: Reading,
+  preprocessing: Preprocessing,
   { vocab, merges }: TokenizerFile,
   fingerprints: Float64Array<ArrayBuffer>,
 ): Record<string, Bytes> {
   const encode = (text: string) => new TextEncoder().encode(text);
   const tokenizerConfig = {
     tokenizer_class: 'RobertaTokenizer',
-    model_max_length: reading.sourceTokens,
+    model_max_length: preprocessing.sourceTokens,
     clean_up_tokenization_spaces: false,
   };
   return {
-    'config.json': encode(JSON.stringify(writeConfig(architecture, reading), null, 2)),
+    'config.json': encode(JSON.stringify(writeConfig(architecture, preprocessing), null, 2)),
     'vocab.json': encode(JSON.stringify(vocab)),
     'merges.txt': encode(`#version: 0.2\n${merges.map((merge) => `${merge}\n`).join('')}`),
     'tokenizer_config.json': encode(JSON.stringify(tokenizerConfig, null, 2)),

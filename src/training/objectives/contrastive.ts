@@ -6,8 +6,8 @@ import { Random } from '../../engine/random';
 import type { Encoder } from '../../model/encoder';
 import { groupByTokens, type Tokens } from '../../model/packing';
 import type { EncoderSettings } from '../experiment/schema';
-import { meanOf, type Fit, type Objective } from './objective';
-import { learnContrast, measureContrast, type Contrast } from './wholeBatch';
+import { contrastiveForward, contrastiveForwardBackward, type Contrast } from './gradCache';
+import { meanOf, type MemoryPlan, type Objective } from './objective';
 
 export interface PairSet {
   pairs: Record<'anchor' | 'positive', Tokens>[];
@@ -33,11 +33,15 @@ export function contrastiveObjective(
   const size = pairs.length - heldOutPairs(pairs.length);
   const tokensOf = (row: number) => pairs[row].anchor.length + pairs[row].positive.length;
 
-  function contrastOf(rows: readonly number[], fit: Fit, seed: number): Contrast<number> {
+  function contrastOf(
+    rows: readonly number[],
+    memoryPlan: MemoryPlan,
+    seed: number,
+  ): Contrast<number> {
     const repels = (a: number, b: number, side: 'anchor' | 'positive') =>
       a !== b && set.repels(rows[a], rows[b], side);
     return {
-      parts: groupByTokens(rows, tokensOf, fit.microBatchTokens),
+      parts: groupByTokens(rows, tokensOf, memoryPlan.microBatchTokens),
       embed: (pass, part) => [
         encoder.pool(pass, [
           ...part.map((row) => pairs[row].anchor),
@@ -50,7 +54,8 @@ export function contrastiveObjective(
         const random = new Random(seed, 'negatives');
         const { length } = rows;
         const preferences = new Float32Array(2 * length * length).map((_, at) => {
-          const [anchor, column] = [Math.floor(at / (2 * length)), at % (2 * length)];
+          const anchor = Math.floor(at / (2 * length));
+          const column = at % (2 * length);
           return repels(anchor, column % length, column < length ? 'anchor' : 'positive')
             ? random.uniform()
             : 0;
@@ -65,16 +70,19 @@ export function contrastiveObjective(
 
   return {
     size,
-    learn: (rows, step) => ({
-      losses: [learnContrast(contrastOf(rows, step, step.seed), step)],
+    forwardBackward: (rows, step) => ({
+      losses: [contrastiveForwardBackward(contrastOf(rows, step, step.seed), step)],
       tokens: rows.reduce((sum, row) => sum + tokensOf(row), 0),
     }),
-    async validate(fit, between) {
+    async validate(memoryPlan, between) {
       const losses: Float32Array[] = [];
       for (const { start, length } of spansOf(pairs.length - size, settings.batchSize)) {
         const rows = Array.from({ length }, (_, index) => size + start + index);
         losses.push(
-          await measureContrast(contrastOf(rows, fit, start), new Pass({ half: fit.half })),
+          await contrastiveForward(
+            contrastOf(rows, memoryPlan, start),
+            new Pass({ half: memoryPlan.half }),
+          ),
         );
         await between();
       }

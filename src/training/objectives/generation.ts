@@ -9,20 +9,22 @@ import { START } from '../../model/architecture';
 import type { EncoderDecoder, Example } from '../../model/encoderDecoder';
 import { countTokens, groupByTokens, pack } from '../../model/packing';
 import type { Phase } from '../experiment/schema';
-import { meanOf, passOf, type Fit, type Objective } from './objective';
-import { learnContrast } from './wholeBatch';
+import { contrastiveForwardBackward } from './gradCache';
+import { meanOf, passOf, type MemoryPlan, type Objective } from './objective';
 
 const tokensOf = ({ source, target }: Example) => source.length + target.length;
 
 export async function meanLoss(
   model: EncoderDecoder,
   examples: readonly Example[],
-  fit: Fit,
+  memoryPlan: MemoryPlan,
   between: () => Promise<void>,
 ): Promise<number> {
   const losses: Float32Array[] = [];
-  for (const part of groupByTokens(examples, tokensOf, fit.microBatchTokens)) {
-    losses.push(await scoped(() => download(model.losses(new Pass({ half: fit.half }), part))));
+  for (const part of groupByTokens(examples, tokensOf, memoryPlan.microBatchTokens)) {
+    losses.push(
+      await scoped(() => download(model.losses(new Pass({ half: memoryPlan.half }), part))),
+    );
     await between();
   }
   return meanOf(losses);
@@ -35,7 +37,7 @@ export function generationObjective(
 ): Objective {
   return {
     size: train.length,
-    learn(rows, step) {
+    forwardBackward(rows, step) {
       const batch = rows.map((row) => train[row]);
       const parts = groupByTokens(batch, tokensOf, step.microBatchTokens);
       const scale = step.lossScale / countTokens(batch.map(({ target }) => target));
@@ -63,13 +65,15 @@ export function generationObjective(
           if (pass.tape) losses.push(download(model.losses(pass, part, scale, memory)));
           return vectors;
         };
-        const lossOf: Parameters<typeof learnContrast>[0]['lossOf'] = (vectors) =>
+        const lossOf: Parameters<typeof contrastiveForwardBackward>[0]['lossOf'] = (vectors) =>
           infoNceLoss(vectors, (a, b) => summaries[a] !== summaries[b], temperature);
         // The curve shows the generation loss alone; a fault of the device surfaces there too.
-        learnContrast({ parts, embed, lossOf }, step, contrastiveWeight).catch(() => undefined);
+        contrastiveForwardBackward({ parts, embed, lossOf }, step, contrastiveWeight).catch(
+          () => undefined,
+        );
       }
       return { losses, tokens: batch.reduce((sum, example) => sum + tokensOf(example), 0) };
     },
-    validate: (fit, between) => meanLoss(model, validation, fit, between),
+    validate: (memoryPlan, between) => meanLoss(model, validation, memoryPlan, between),
   };
 }

@@ -4,25 +4,29 @@ import { deriveSeed } from '../../engine/random';
 import type { Tape } from '../../engine/tape';
 
 /** How a run fits on its machine. */
-export interface Fit {
+export interface MemoryPlan {
   half: boolean;
   checkpointing: boolean;
   /** A logical batch is cut into micro-batches of at most this many tokens. */
   microBatchTokens: number;
 }
 
-export interface Step extends Fit {
+export interface StepOptions extends MemoryPlan {
   seed: number;
   /** Gradients are multiplied by this, to keep them within the range of f16. */
   lossScale: number;
 }
 
 /** The same part of the same step always drops the same values. */
-export function passOf({ seed, half, checkpointing }: Step, part: number, tape?: Tape): Pass {
+export function passOf(
+  { seed, half, checkpointing }: StepOptions,
+  part: number,
+  tape?: Tape,
+): Pass {
   return new Pass({ tape, seed: deriveSeed(seed, part), half, checkpointing });
 }
 
-export interface Outcome {
+export interface BatchLosses {
   /** Of each token or each anchor. They arrive once the device has done the work. */
   losses: Promise<Float32Array>[];
   tokens: number;
@@ -32,13 +36,14 @@ export interface Objective {
   /** Training rows. */
   size: number;
   /** Adds the gradient of these rows' mean loss. */
-  learn(rows: readonly number[], step: Step): Outcome;
+  forwardBackward(rows: readonly number[], step: StepOptions): BatchLosses;
   /** The mean loss on held-out rows. */
-  validate(fit: Fit, between: () => Promise<void>): Promise<number>;
+  validate(memoryPlan: MemoryPlan, between: () => Promise<void>): Promise<number>;
 }
 
 export function meanOf(parts: readonly Float32Array[], valueOf = (loss: number) => loss): number {
-  let [sum, count] = [0, 0];
+  let sum = 0;
+  let count = 0;
   for (const part of parts) {
     for (const loss of part) sum += valueOf(loss);
     count += part.length;

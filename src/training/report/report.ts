@@ -8,7 +8,7 @@ import type { SpaceMetrics } from '../../metrics/embeddingSpace';
 import type { Metrics } from '../../metrics/scores';
 import type { Departure } from '../experiment/differences';
 import type { Experiment } from '../experiment/schema';
-import type { Fit } from '../objectives/objective';
+import type { MemoryPlan } from '../objectives/objective';
 
 export type Intervals = Partial<Record<Compared, Interval>>;
 
@@ -49,7 +49,7 @@ export interface Report {
   browser: string;
   backend: BackendName;
   adapter: string;
-  fit: Fit;
+  fit: MemoryPlan;
   experiment: Experiment;
   seeds: number[];
   hashes: { data: string; tokenizer: string; weights: string | null };

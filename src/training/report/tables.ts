@@ -39,7 +39,8 @@ export function metricsTable(title: string, systems: readonly System[], note?: s
   const rows = systems.map(({ name, metrics, intervals, spread }) => [
     name,
     ...columns.map(({ key, digits }) => {
-      const [interval, deviation] = [intervals?.[key as Compared], spread?.[key]];
+      const interval = intervals?.[key as Compared];
+      const deviation = spread?.[key];
       const figure = `${metrics[key]?.toFixed(digits) ?? ''}${deviation === undefined ? '' : ` ± ${deviation.toFixed(digits)}`}`;
       return interval ? `${figure} ${range(interval, digits)}` : figure;
     }),
@@ -178,7 +179,7 @@ export function examplesTable(report: Report): TextTable {
 export function departuresTable({ departures }: Report): TextTable {
   return {
     title: 'Departures from the thesis',
-    header: ['Setting', 'Thesis', 'This run'],
+    header: ['RunContext', 'Thesis', 'This run'],
     rows: departures.map(({ path, thesis, here }) => [path, thesis, here]),
   };
 }

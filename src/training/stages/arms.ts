@@ -9,7 +9,7 @@ import { probeEncoder } from '../embedding';
 import type { Arm, Phase } from '../experiment/schema';
 import { generationObjective, meanLoss } from '../objectives/generation';
 import { stageKey } from '../plan';
-import type { Setting } from './setting';
+import type { RunContext } from './context';
 import type { Finished, Stage } from './stage';
 import { train } from './train';
 
@@ -17,43 +17,43 @@ const SAMPLES = 3;
 
 /** Every arm sees the same batches in the same order at the same `place` in its schedule. */
 export function trainPhase(
-  setting: Setting,
+  context: RunContext,
   arm: Arm,
   phase: Phase,
   place: number,
   from: Finished | undefined,
   seed: number,
 ): Promise<Finished> {
-  const identity = [setting.identity, from?.id, seed, place, { ...phase, name: null }];
-  return setting.pipeline.stage(
+  const identity = [context.identity, from?.id, seed, place, { ...phase, name: null }];
+  return context.pipeline.stage(
     stageKey(seed, 'arm', arm.name, phase.name),
     identity,
     async (stage: Stage) => {
-      const model = new EncoderDecoder(setting.architecture);
+      const model = new EncoderDecoder(context.architecture);
       model.unfreezeTopLayers(phase.unfreezeTopLayers);
-      const fresh = setting.corpus.validation
+      const fresh = context.corpus.validation
         .slice(0, SAMPLES)
         .map(({ code, summary }) => ({ code, reference: summary, outputs: [] }));
       const samples = (stage.view.samples =
         (stage.saved?.files.latest && stage.view.samples) ?? fresh);
-      const sources = setting.examples.validation.slice(0, SAMPLES).map(({ source }) => source);
+      const sources = context.examples.validation.slice(0, SAMPLES).map(({ source }) => source);
       await train(stage, {
         parameters: model.parameters,
-        objective: generationObjective(model, setting.examples, phase),
+        objective: generationObjective(model, context.examples, phase),
         settings: phase,
-        fit: setting.fit,
+        memoryPlan: context.memoryPlan,
         seed: deriveSeed(seed, place),
-        initialize: () => setting.load(model.parameters, from, seed),
+        initialize: () => context.load(model.parameters, from, seed),
         async afterValidation(step) {
           const texts = await writeSummaries(
             model,
-            setting.base.tokenizer,
+            context.base.tokenizer,
             sources,
-            setting.experiment.decoding,
+            context.experiment.decoding,
           );
           texts.forEach((text, index) => samples[index].outputs.push({ step, text }));
         },
-        companions: setting.storeDescription,
+        companions: context.storeDescription,
       });
     },
   );
@@ -72,20 +72,20 @@ export interface ArmOutcome extends Measures {
 }
 
 export async function decodeArm(
-  setting: Setting,
+  context: RunContext,
   arm: Arm,
   from: Finished | undefined,
   seed: number,
 ): Promise<ArmOutcome> {
-  const { experiment, examples, base, fit } = setting;
-  const identity = [setting.identity, from?.id, seed, experiment.decoding];
-  const done = await setting.pipeline.stage<Measures>(
+  const { experiment, examples, base, memoryPlan } = context;
+  const identity = [context.identity, from?.id, seed, experiment.decoding];
+  const done = await context.pipeline.stage<Measures>(
     stageKey(seed, 'decode', arm.name),
     identity,
     async (stage) => {
-      const model = new EncoderDecoder(setting.architecture);
+      const model = new EncoderDecoder(context.architecture);
       try {
-        await setting.load(model.parameters, from, seed);
+        await context.load(model.parameters, from, seed);
         const batches = searchBatches(
           examples.test.map(({ source }) => source),
           experiment.decoding,
@@ -99,13 +99,13 @@ export async function decodeArm(
           source: validation[(row + 1) % validation.length].source,
         }));
         const measures = {
-          finalLoss: await meanLoss(model, validation, fit, stage.tick),
-          shuffledLoss: await meanLoss(model, shuffled, fit, stage.tick),
+          finalLoss: await meanLoss(model, validation, memoryPlan, stage.tick),
+          shuffledLoss: await meanLoss(model, shuffled, memoryPlan, stage.tick),
           space: await probeEncoder(
             model.encoder,
             base.tokenizer,
             experiment.data,
-            setting.corpus.test,
+            context.corpus.test,
             stage.tick,
           ),
         };

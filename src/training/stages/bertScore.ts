@@ -9,27 +9,27 @@ import { readLines, storeLines } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
 import { findModel } from '../findModel';
 import { showDownload } from './base';
-import type { Setting } from './setting';
+import type { RunContext } from './context';
 
 /** About 2,000 tokens. */
 const BATCH_CHARACTERS = 8000;
 
 /** Takes each system's predictions, and returns each system's scores. */
 export async function scoreByBert(
-  setting: Setting,
+  context: RunContext,
   scorer: NonNullable<Experiment['bertScore']>,
   systems: readonly string[][],
 ): Promise<number[][]> {
-  const rows = setting.corpus.test.map(({ summary }, row) => ({
+  const rows = context.corpus.test.map(({ summary }, row) => ({
     reference: summary,
     predictions: systems.map((texts) => texts[row]),
   }));
-  const done = await setting.pipeline.stage(
+  const done = await context.pipeline.stage(
     'bertScore',
     [scorer, rows, device().info.backend],
     async (stage) => {
       const { architecture, tokenizer, weights } = await openModel(
-        await findModel(scorer.model, setting.hub, showDownload(stage)),
+        await findModel(scorer.model, context.hub, showDownload(stage)),
       );
       const encoder = new Encoder({ ...architecture, encoderLayers: scorer.layer });
       try {

@@ -1,38 +1,38 @@
 // Contrastive pretraining of each encoder, and the measures of the spaces that result.
-import type { Space } from '../../metrics/embeddingSpace';
 import { align, pca } from '../../data/projection';
+import type { Space } from '../../metrics/embeddingSpace';
 import { Encoder } from '../../model/encoder';
 import { embedAll, probeEncoder } from '../embedding';
 import type { EncoderSettings } from '../experiment/schema';
 import { contrastiveObjective, heldOutPairs } from '../objectives/contrastive';
 import { stageKey } from '../plan';
+import type { RunContext } from './context';
 import { sourceIdentity } from './data';
 import { findPairs } from './pairSets';
-import type { Setting } from './setting';
 import type { Finished, Stage } from './stage';
 import { train } from './train';
 
 const WATCHED_PAIRS = 48;
 
 export async function pretrainEncoder(
-  setting: Setting,
+  context: RunContext,
   settings: EncoderSettings,
   from: Finished | undefined,
   seed: number,
 ): Promise<Finished> {
-  const source = await sourceIdentity(settings.source ?? setting.experiment.data.source);
+  const source = await sourceIdentity(settings.source ?? context.experiment.data.source);
   const identity = [
-    setting.identity,
+    context.identity,
     from?.id,
     seed,
     { ...settings, name: null, from: null, source: [source, settings.source === null] },
   ];
-  return setting.pipeline.stage(
+  return context.pipeline.stage(
     stageKey(seed, 'encoder', settings.name),
     identity,
     async (stage: Stage) => {
-      const set = await findPairs(setting, settings, stage);
-      const encoder = new Encoder(setting.architecture);
+      const set = await findPairs(context, settings, stage);
+      const encoder = new Encoder(context.architecture);
       const watched = set.pairs
         .slice(-Math.min(WATCHED_PAIRS, heldOutPairs(set.pairs.length)))
         .flatMap(({ anchor, positive }) => [anchor, positive]);
@@ -51,10 +51,10 @@ export async function pretrainEncoder(
         parameters: encoder.parameters,
         objective: contrastiveObjective(encoder, set, settings),
         settings,
-        fit: setting.fit,
+        memoryPlan: context.memoryPlan,
         seed,
-        initialize: () => setting.load(encoder.parameters, from, seed),
-        companions: setting.storeDescription,
+        initialize: () => context.load(encoder.parameters, from, seed),
+        companions: context.storeDescription,
       });
     },
   );
@@ -62,27 +62,27 @@ export async function pretrainEncoder(
 
 /** Measures the starting encoder, and then each of the pretrained ones. */
 export async function probeEncoders(
-  setting: Setting,
+  context: RunContext,
   trained: readonly Finished[],
   seed: number,
 ): Promise<Space[]> {
-  const identity = [setting.identity, seed, trained.map(({ id }) => id)];
-  const done = await setting.pipeline.stage<Space[]>(
+  const identity = [context.identity, seed, trained.map(({ id }) => id)];
+  const done = await context.pipeline.stage<Space[]>(
     stageKey(seed, 'probe'),
     identity,
     async (stage) => {
-      const encoder = new Encoder(setting.architecture);
+      const encoder = new Encoder(context.architecture);
       const spaces: Space[] = [];
       try {
         for (const from of [undefined, ...trained]) {
           await stage.tick({ done: spaces.length, total: trained.length + 1 });
-          await setting.load(encoder.parameters, from, seed);
+          await context.load(encoder.parameters, from, seed);
           spaces.push(
             await probeEncoder(
               encoder,
-              setting.base.tokenizer,
-              setting.experiment.data,
-              setting.corpus.test,
+              context.base.tokenizer,
+              context.experiment.data,
+              context.corpus.test,
               stage.tick,
             ),
           );

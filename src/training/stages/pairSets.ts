@@ -7,8 +7,8 @@ import { sourceName } from '../../data/source';
 import { START } from '../../model/architecture';
 import type { EncoderSettings } from '../experiment/schema';
 import type { PairSet } from '../objectives/contrastive';
+import type { RunContext } from './context';
 import { drawRows } from './data';
-import type { Setting } from './setting';
 import type { Stage } from './stage';
 
 interface Found extends PairSet {
@@ -25,11 +25,11 @@ class PairFinder {
   private readonly leaks: ReturnType<typeof leakDetector>;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly context: RunContext,
     private readonly settings: EncoderSettings,
     private readonly stage: Stage,
   ) {
-    this.leaks = leakDetector(setting.corpus);
+    this.leaks = leakDetector(context.corpus);
   }
 
   async 'similar-code'(): Promise<Found> {
@@ -81,8 +81,8 @@ class PairFinder {
 
   async 'code-summary'(): Promise<Found> {
     const rows = await this.functions(this.settings.pairs);
-    const { tokenizer } = this.setting.base;
-    const { sourceTokens, targetTokens } = this.setting.experiment.data;
+    const { tokenizer } = this.context.base;
+    const { sourceTokens, targetTokens } = this.context.experiment.data;
     return {
       pairs: rows.map(({ code, summary }) => ({
         anchor: tokenizer.encodeSource(code, sourceTokens),
@@ -95,13 +95,13 @@ class PairFinder {
 
   private encoded(anchor: string, positive: string): PairSet['pairs'][number] {
     const encode = (code: string) =>
-      this.setting.base.tokenizer.encodeSource(code, this.setting.experiment.data.sourceTokens);
+      this.context.base.tokenizer.encodeSource(code, this.context.experiment.data.sourceTokens);
     return { anchor: encode(anchor), positive: encode(positive) };
   }
 
   private draw<Kept>(count: number, keep: (item: Item) => Kept | undefined): Promise<Kept[]> {
-    const { data } = this.setting.experiment;
-    return drawRows(this.settings.source ?? data.source, this.setting.hub, this.stage, {
+    const { data } = this.context.experiment;
+    return drawRows(this.settings.source ?? data.source, this.context.hub, this.stage, {
       count,
       seed: data.seed,
       keep,
@@ -109,7 +109,7 @@ class PairFinder {
   }
 
   private async functions(count: number): Promise<Pair[]> {
-    if (this.settings.source === null) return this.setting.corpus.train.slice(0, count);
+    if (this.settings.source === null) return this.context.corpus.train.slice(0, count);
     return this.draw(count, (item) => {
       const pair = item.kind === 'function' && pairOf(item, 'first-paragraph');
       return typeof pair === 'object' &&
@@ -127,20 +127,20 @@ class PairFinder {
       this.stage.tick({ note: `${done} of ${pool.length} summaries embedded` });
     return bySentenceModel(
       pool.map(({ summary }) => summary),
-      this.setting.hub.url,
+      this.context.hub.url,
       show,
     );
   }
 }
 
 export async function findPairs(
-  setting: Setting,
+  context: RunContext,
   settings: EncoderSettings,
   stage: Stage,
 ): Promise<PairSet> {
-  const { note, ...set } = await new PairFinder(setting, settings, stage)[settings.objective]();
+  const { note, ...set } = await new PairFinder(context, settings, stage)[settings.objective]();
   if (set.pairs.length < 4) {
-    const source = sourceName(settings.source ?? setting.experiment.data.source);
+    const source = sourceName(settings.source ?? context.experiment.data.source);
     throw new Error(
       `The encoder "${settings.name}" found ${set.pairs.length} ${settings.objective} pairs in ${source}, and needs at least 4. Give it another source, or remove it.`,
     );

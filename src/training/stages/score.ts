@@ -11,7 +11,7 @@ import { compareSystems, reportEncoder } from '../report/compare';
 import type { Report, TestRow } from '../report/report';
 import type { ArmOutcome } from './arms';
 import { scoreByBert } from './bertScore';
-import type { Setting } from './setting';
+import type { RunContext } from './context';
 
 /** All that one seed produced. `spaces` begins with the starting encoder's. */
 export interface Trial {
@@ -28,7 +28,7 @@ interface System {
 
 const EXAMPLES = 4;
 
-function listSystems({ experiment, corpus }: Setting, trials: readonly Trial[]): System[] {
+function listSystems({ experiment, corpus }: RunContext, trials: readonly Trial[]): System[] {
   return [
     ...trials.flatMap(({ seed, arms }) =>
       arms.map(({ predictions }, index) => ({
@@ -43,13 +43,13 @@ function listSystems({ experiment, corpus }: Setting, trials: readonly Trial[]):
 }
 
 function writeReport(
-  setting: Setting,
+  context: RunContext,
   trials: readonly Trial[],
   systems: readonly (System & { rows: ScoredRow[] })[],
   rows: TestRow[],
 ): Report {
-  const { experiment, corpus, base, fit } = setting;
-  const { run } = setting.pipeline;
+  const { experiment, corpus, base, memoryPlan } = context;
+  const { run } = context.pipeline;
   const arms = experiment.arms.map(({ name }, index) => ({
     name,
     trials: trials.map(({ seed, arms }, trial) => ({
@@ -73,11 +73,11 @@ function writeReport(
     browser: navigator.userAgent,
     backend: run.device.backend,
     adapter: run.device.adapter,
-    fit,
+    fit: memoryPlan,
     experiment,
     seeds: trials.map(({ seed }) => seed),
     hashes: { data: corpus.hash, ...base.hashes },
-    parameters: new EncoderDecoder(setting.architecture).parameters.count,
+    parameters: new EncoderDecoder(context.architecture).parameters.count,
     data: {
       train: corpus.train.length,
       validation: corpus.validation.length,
@@ -100,19 +100,19 @@ function writeReport(
 }
 
 export async function scoreTrials(
-  setting: Setting,
+  context: RunContext,
   trials: readonly Trial[],
 ): Promise<{ report: Report; rows: TestRow[] }> {
-  const { experiment, corpus, base } = setting;
-  const systems = listSystems(setting, trials);
+  const { experiment, corpus, base } = context;
+  const systems = listSystems(context, trials);
   const bert =
     experiment.bertScore &&
     (await scoreByBert(
-      setting,
+      context,
       experiment.bertScore,
       systems.map(({ predictions }) => predictions),
     ));
-  return setting.pipeline.step('report', async (stage) => {
+  return context.pipeline.step('report', async (stage) => {
     const references = corpus.test.map(({ summary }) => summary);
     const scored: (System & { rows: ScoredRow[] })[] = [];
     for (const [index, system] of systems.entries()) {
@@ -138,6 +138,6 @@ export async function scoreTrials(
         smoothedBleu: own[at].smoothedBleu,
       })),
     }));
-    return { report: writeReport(setting, trials, scored, rows), rows };
+    return { report: writeReport(context, trials, scored, rows), rows };
   });
 }

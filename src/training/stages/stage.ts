@@ -128,7 +128,9 @@ export class Stage<State = undefined> {
     if (first && view.done > first.done)
       view.secondsLeft =
         ((this.clock - first.clock) * (view.total - view.done)) / (view.done - first.done);
-    let [seconds, worked, left] = [0, 0, 0];
+    let seconds = 0;
+    let worked = 0;
+    let left = 0;
     for (const other of run.stages.filter(({ work }) => work > 0)) {
       const share = other.status === 'waiting' ? 0 : other.done / other.total;
       seconds += other.seconds;

@@ -12,7 +12,7 @@ import type { StoredRecord } from '../../storage/database';
 import { fileOf, storeFile } from '../../storage/files';
 import type { TrainingSettings } from '../experiment/schema';
 import { addResult, newHistory, type History } from '../history';
-import type { Fit, Objective } from '../objectives/objective';
+import type { MemoryPlan, Objective } from '../objectives/objective';
 import { Trainer, type StepResult } from '../trainer';
 import type { Stage } from './stage';
 
@@ -20,7 +20,7 @@ export interface Training {
   parameters: Parameters;
   objective: Objective;
   settings: TrainingSettings;
-  fit: Fit;
+  memoryPlan: MemoryPlan;
   seed: number;
   /** Fills the parameters, when there is no checkpoint to go on from. */
   initialize: () => Promise<void>;
@@ -67,8 +67,8 @@ class Loop {
     private readonly stage: Stage,
     private readonly training: Training,
   ) {
-    const { parameters, objective, settings, fit, seed } = training;
-    this.trainer = new Trainer(parameters, objective, settings, fit, seed);
+    const { parameters, objective, settings, memoryPlan, seed } = training;
+    this.trainer = new Trainer(parameters, objective, settings, memoryPlan, seed);
     this.history = stage.view.history = stage.saved
       ? (stage.view.history ?? newHistory())
       : newHistory();
@@ -146,7 +146,7 @@ class Loop {
     await this.settle();
     const point = {
       step: history.step,
-      loss: await training.objective.validate(training.fit, stage.tick),
+      loss: await training.objective.validate(training.memoryPlan, stage.tick),
     };
     if (!Number.isFinite(point.loss))
       throw new Error(

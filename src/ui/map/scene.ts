@@ -106,7 +106,8 @@ export function draw(
     lines.length > 20 ? { globalAlpha: 0.5, lineWidth: 1 } : { globalAlpha: 1, lineWidth: 2 },
   );
   for (const { from, to, colour, arrow } of lines) {
-    const [start, end] = [camera.placeOf(layout, from), camera.placeOf(layout, to)];
+    const start = camera.placeOf(layout, from);
+    const end = camera.placeOf(layout, to);
     const angle = Math.atan2(start[1] - end[1], start[0] - end[0]);
     const barb = (turn: number): Place => [
       end[0] + 7 * Math.cos(angle + turn),
@@ -137,7 +138,8 @@ export function pointNear(
   layout: ArrayLike<number>,
   [x, y]: Place,
 ): number | undefined {
-  let [best, least] = [-1, 12 ** 2];
+  let best = -1;
+  let least = 12 ** 2;
   for (let point = 0; point < layout.length / 2; point++) {
     const distance =
       (camera.at(layout[2 * point], 0) - x) ** 2 + (camera.at(layout[2 * point + 1], 1) - y) ** 2;

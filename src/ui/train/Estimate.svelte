@@ -26,8 +26,8 @@
         [found.device.backend === 'webgpu' ? 'GPU memory' : 'Memory']: bytes(found.memoryBytes),
         Disk: bytes(found.diskBytes),
         Parameters: compact(found.parameters),
-        'Micro-batch': `${count(found.fit.microBatchTokens)} tokens${found.fit.checkpointing ? ', checkpointed' : ''}`,
-        Device: `${found.device.adapter}${found.fit.half ? ', f16' : ''}`,
+        'Micro-batch': `${count(found.memoryPlan.microBatchTokens)} tokens${found.memoryPlan.checkpointing ? ', checkpointed' : ''}`,
+        Device: `${found.device.adapter}${found.memoryPlan.half ? ', f16' : ''}`,
       };
     });
   });

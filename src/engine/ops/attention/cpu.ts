@@ -1,5 +1,4 @@
 // A task for each sequence and head. Its scores lie in the thread's own space, and stay in cache.
-import type { Attention, AttentionGradients } from '.';
 import { scoped, upload, type Matrix } from '../../matrix';
 import { variable } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
@@ -20,6 +19,7 @@ import { exponentiateRow } from '../crossEntropy/cpu';
 import { dropperOf } from '../dropout/cpu';
 import { maskArguments } from '../dropout/mask';
 import { from, packingSpace, product } from '../matmul/cpu';
+import type { Attention, AttentionGradients } from './types';
 
 function attend(
   { q, k, v, out, layout, heads, mask }: Attention,
@@ -56,10 +56,8 @@ function attend(
   const work = 8 * (q.rows + 4 * segments.length) * longestKeys * q.columns;
 
   eachTask('attend', { tasks: segments.length * heads, work }, { matrices, ...args }, (task, u) => {
-    const [segment, head] = [
-      rowOf(u.segments, divide(task, u.heads)),
-      variable(remainder(task, u.heads)),
-    ];
+    const segment = rowOf(u.segments, divide(task, u.heads));
+    const head = variable(remainder(task, u.heads));
     const [firstQuery, queries, firstKey, keys] = [0, 4, 8, 12].map((offset) =>
       variable(loadInt(segment, offset)),
     );
@@ -76,7 +74,8 @@ function attend(
     product({ a: ofQueries(u.q), b: ofKeys(u.k), out: weights, ...compare });
     if (dOut) product({ a: ofQueries(dOut), b: ofKeys(u.v), out: dScores, ...compare });
     loop(0, queries, 1, (i) => {
-      const [row, slopes] = [rowOf(weights, i), rowOf(dScores, i)];
+      const row = rowOf(weights, i);
+      const slopes = rowOf(dScores, i);
       const seen = causal ? add(i, 1) : keys;
       const { share } = exponentiateRow(row, row, seen, u.scale);
       const drop = dropperOf(mask, u, add(multiply(add(firstQuery, i), u.heads), head));

@@ -6,8 +6,8 @@ import { LOWEST, type Arguments } from '../../webgpu/kernel';
 import { eachElement, unroll, when } from '../../webgpu/shapes';
 import { maskShader } from '../dropout/gpu';
 import { maskArguments } from '../dropout/mask';
-import type { Attention, AttentionGradients } from '.';
 import { queryRanges } from './layout';
+import type { Attention, AttentionGradients } from './types';
 
 /** Writes WGSL for one head's vector, which is held as `name0`, `name1` and so on. */
 function headVectors(size: number, wide: boolean) {

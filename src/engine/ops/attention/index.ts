@@ -2,30 +2,10 @@
 import { perBackend } from '../../device';
 import { allocate, allocateLike, sliceColumns, type Matrix } from '../../matrix';
 import type { Pass } from '../../pass';
-import type { DropoutMask } from '../dropout/mask';
 import { attendCpu } from './cpu';
 import { attendBackwardGpu, attendGpu } from './gpu';
 import type { Layout } from './layout';
-
-export interface Attention {
-  q: Matrix;
-  k: Matrix;
-  v: Matrix;
-  out: Matrix;
-  /** `[queries, heads]`: the log of each softmax's denominator. Only the GPU form uses it. */
-  logSums: Matrix;
-  layout: Layout;
-  heads: number;
-  /** Its row is `query * heads + head`, and its column the key's place in its segment. */
-  mask: DropoutMask | undefined;
-}
-
-export interface AttentionGradients {
-  dOut: Matrix;
-  dq: Matrix;
-  dk: Matrix;
-  dv: Matrix;
-}
+import type { Attention, AttentionGradients } from './types';
 
 const forward = perBackend<[Attention]>({ webgpu: attendGpu, wasm: attendCpu });
 const backward = perBackend<[Attention, AttentionGradients]>({
@@ -53,7 +33,8 @@ export function attention(
   { width, heads, dropout }: { width: number; heads: number; dropout: number },
 ): Matrix {
   const [q, k, v] = split(queries, keysValues, width);
-  const [out, logSums] = [allocateLike(q), allocate(q.rows, heads)];
+  const out = allocateLike(q);
+  const logSums = allocate(q.rows, heads);
   const args = { q, k, v, out, logSums, layout, heads, mask: pass.dropout(dropout) };
   forward(args);
 

@@ -1,8 +1,10 @@
 import { floats, ints } from '../../wasm/device';
-import type { Extension } from '.';
+import type { Extension } from './types';
 
 export function extendCpu({ past, parents, latest, length, out }: Extension): void {
-  const [earlier, newest, result] = [past && floats(past), floats(latest), floats(out)];
+  const earlier = past && floats(past);
+  const newest = floats(latest);
+  const result = floats(out);
   const { columns, stride } = latest;
   const kept = (length - 1) * columns;
   ints(parents).forEach((parent, beam) => {

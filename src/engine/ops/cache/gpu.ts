@@ -1,5 +1,5 @@
 import { eachElement, when } from '../../webgpu/shapes';
-import type { Extension } from '.';
+import type { Extension } from './types';
 
 export function extendGpu({ past, parents, latest, length, out }: Extension): void {
   const args = { read: { past, parents, latest }, write: { out }, ints: { length } };

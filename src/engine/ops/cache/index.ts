@@ -3,15 +3,7 @@ import { perBackend } from '../../device';
 import { allocate, type Matrix } from '../../matrix';
 import { extendCpu } from './cpu';
 import { extendGpu } from './gpu';
-
-export interface Extension {
-  past: Matrix | undefined;
-  parents: Matrix;
-  latest: Matrix;
-  /** Tokens in each beam, the latest included. */
-  length: number;
-  out: Matrix;
-}
+import type { Extension } from './types';
 
 const extend = perBackend({ webgpu: extendGpu, wasm: extendCpu });
 

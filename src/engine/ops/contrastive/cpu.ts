@@ -1,6 +1,6 @@
 import type { Matrix } from '../../matrix';
 import { floats } from '../../wasm/device';
-import type { Hinge } from '.';
+import type { Hinge } from './types';
 
 function rowsOf(matrix: Matrix): Float32Array[] {
   const values = floats(matrix);
@@ -34,11 +34,13 @@ export function normalizeBackwardCpu(x: Matrix, gradient: Matrix, length: number
 }
 
 export function hingeCpu({ margin, semiHard, ...args }: Hinge): void {
-  const [preferences, losses] = [rowsOf(args.preferences), floats(args.losses)];
+  const preferences = rowsOf(args.preferences);
+  const losses = floats(args.losses);
   const pairs = losses.length;
   rowsOf(args.cosines).forEach((cosines, row) => {
     const positive = cosines[pairs + row];
-    let [preferred, nearest] = [-1, -1];
+    let preferred = -1;
+    let nearest = -1;
     preferences[row].forEach((preference, c, all) => {
       if (preference === 0) return;
       if (preferred < 0 || preference > all[preferred]) preferred = c;

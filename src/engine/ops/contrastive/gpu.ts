@@ -1,6 +1,6 @@
 import type { Matrix } from '../../matrix';
 import { EACH_COLUMN, eachElement, eachRow } from '../../webgpu/shapes';
-import type { Hinge } from '.';
+import type { Hinge } from './types';
 
 const INVERSE_LENGTH = /* wgsl */ `
   fn inverseLength(row: u32) -> f32 {
@@ -68,8 +68,8 @@ export function hingeGpu({ cosines, preferences, losses, margin, semiHard }: Hin
       var loss = 0.0;
       if (negative != none) { loss = max(0.0, cosines(row, negative) - positive + u.margin); }
       set_losses(row, 0u, loss);
-      let pull = select(0.0, 1.0 / f32(pairs), loss > 0.0);
-      for (var c = 0u; c < none; c++) { set_cosines(row, c, pull * (f32(c == negative) - f32(c == pairs + row))); }
+      let dLoss = select(0.0, 1.0 / f32(pairs), loss > 0.0);
+      for (var c = 0u; c < none; c++) { set_cosines(row, c, dLoss * (f32(c == negative) - f32(c == pairs + row))); }
     }`,
   );
 }

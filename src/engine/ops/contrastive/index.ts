@@ -6,15 +6,6 @@ import { matmul } from '../matmul';
 import { hingeCpu, normalizeBackwardCpu, normalizeCpu } from './cpu';
 import { hingeGpu, normalizeBackwardGpu, normalizeGpu } from './gpu';
 
-export interface Hinge {
-  /** `[pairs, 2 * pairs]`. In: cosines of anchors with all rows. Out: their gradient. */
-  cosines: Matrix;
-  preferences: Matrix;
-  losses: Matrix;
-  margin: number;
-  semiHard: boolean;
-}
-
 const normalize = perBackend({ webgpu: normalizeGpu, wasm: normalizeCpu });
 const normalizeBackward = perBackend({ webgpu: normalizeBackwardGpu, wasm: normalizeBackwardCpu });
 const hinge = perBackend({ webgpu: hingeGpu, wasm: hingeCpu });
@@ -39,8 +30,10 @@ export function tripletLoss(
   { margin, semiHard }: { margin: number; semiHard: boolean },
 ): ContrastiveLoss {
   const first = { start: 0, length: vectors.rows / 2 };
-  const [units, gradient] = [allocateLike(vectors), allocateLike(vectors)];
-  const [cosines, losses] = [allocate(first.length, vectors.rows), allocate(first.length, 1)];
+  const units = allocateLike(vectors);
+  const gradient = allocateLike(vectors);
+  const cosines = allocate(first.length, vectors.rows);
+  const losses = allocate(first.length, 1);
   const anchors = sliceRows(units, first);
   normalize(vectors, units, 1);
   matmul({ a: anchors, b: units, transposeB: true, out: cosines });
@@ -69,8 +62,10 @@ export function infoNceLoss(
     }
   }
   const labels = upload(new Int32Array(rows).map((_, row) => (row + pairs) % rows));
-  const [logits, losses] = [upload(barred, rows), allocate(rows, 1)];
-  const [scaled, gradient] = [allocateLike(vectors), allocateLike(vectors)];
+  const logits = upload(barred, rows);
+  const losses = allocate(rows, 1);
+  const scaled = allocateLike(vectors);
+  const gradient = allocateLike(vectors);
   const length = temperature ** -0.5;
   normalize(vectors, scaled, length);
   matmul({ a: scaled, b: scaled, transposeB: true, out: logits, accumulate: true });

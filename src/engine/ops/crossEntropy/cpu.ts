@@ -1,4 +1,3 @@
-import type { RowLosses } from '.';
 import type { Matrix } from '../../matrix';
 import { variable, type Value } from '../../wasm/assembler';
 import { floats, ints } from '../../wasm/device';
@@ -17,6 +16,7 @@ import {
   zeros,
 } from '../../wasm/simd';
 import { copyDistribution } from '../pointer/cpu';
+import type { RowLosses } from './types';
 
 /** Writes exp((x - highest) * scale) along a row. Times `share`, that is the softmax. */
 export function exponentiateRow(
@@ -25,7 +25,8 @@ export function exponentiateRow(
   columns: Value,
   scale?: Value,
 ): Record<'highest' | 'share', Value> {
-  const [most, total] = [variable(loadOne(row)), variable(zeros())];
+  const most = variable(loadOne(row));
+  const total = variable(zeros());
   eachColumn(columns, (c) => {
     most.set(max(most, c.read(row)));
   });
@@ -77,7 +78,8 @@ function toGradients(logits: Matrix, terms: Matrix): void {
 
 export function rowLossesCpu({ copy, gradientScale, ...args }: RowLosses): void {
   const { rows, columns } = args.logits;
-  const [logSum, rowTerms] = [logSumsOf(args.logits), scratch('terms', rows, 2)];
+  const logSum = logSumsOf(args.logits);
+  const rowTerms = scratch('terms', rows, 2);
   const [logits, terms, losses] = [args.logits, rowTerms, args.losses].map(floats);
   const labels = ints(args.labels);
   const scale = gradientScale ?? 0;

@@ -1,6 +1,6 @@
 import { EACH_COLUMN, eachRow, when } from '../../webgpu/shapes';
 import { COPY_SHADER, logSumShader } from '../pointer/gpu';
-import type { RowLosses } from '.';
+import type { RowLosses } from './types';
 
 const MIX_IN_COPYING = /* wgsl */ `
   let first = ranges(row, 0u);

@@ -13,18 +13,9 @@ import {
 import type { Pass } from '../../pass';
 import { addLinearGradients, type Linear } from '../linear';
 import { matmul } from '../matmul';
-import type { Copy } from '../pointer';
+import type { Copy } from '../pointer/types';
 import { rowLossesCpu } from './cpu';
 import { rowLossesGpu } from './gpu';
-
-export interface RowLosses {
-  logits: Matrix;
-  labels: Matrix;
-  losses: Matrix;
-  copy: Copy | undefined;
-  /** If given, the logits, and the copy head's scores and gate, become gradients times this. */
-  gradientScale: number | undefined;
-}
 
 export const rowLosses = perBackend({ webgpu: rowLossesGpu, wasm: rowLossesCpu });
 
@@ -47,7 +38,8 @@ export function crossEntropy(
   }: { copy?: Copy; scale?: number; blockElements?: number },
 ): Matrix {
   const { weight, bias } = projection;
-  const [losses, allLabels] = [allocate(hidden.rows, 1), upload(labels)];
+  const losses = allocate(hidden.rows, 1);
+  const allLabels = upload(labels);
   const dHidden = tape && allocateLike(hidden);
   for (const span of spansOf(hidden.rows, Math.max(1, Math.floor(blockElements / weight.rows)))) {
     const rows = (matrix: Matrix) => sliceRows(matrix, span);

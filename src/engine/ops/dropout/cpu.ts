@@ -37,7 +37,9 @@ export function applyMaskCpu(x: Matrix, mask: DropoutMask, out: Matrix): void {
     byRows(x, 16),
     { matrices: { x, out }, ...maskArguments(mask, { ints: { columns: x.columns } }) },
     (row, u) => {
-      const [inputs, outputs, drop] = [rowOf(u.x, row), rowOf(u.out, row), dropperOf(mask, u, row)];
+      const inputs = rowOf(u.x, row);
+      const outputs = rowOf(u.out, row);
+      const drop = dropperOf(mask, u, row);
       eachColumn(u.columns, (c) => {
         c.write(outputs, drop(c, c.read(inputs)));
       });

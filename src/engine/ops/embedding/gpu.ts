@@ -1,10 +1,10 @@
 import { sliceRows, upload } from '../../matrix';
 import { bindableSpans } from '../../webgpu/bindings';
 import { eachElement } from '../../webgpu/shapes';
-import type { Lookup } from '.';
+import type { Lookup } from './types';
 
-export function lookUpGpu({ ids, places, words, positions, type, out }: Lookup): void {
-  const read = { ids: upload(ids), places: upload(places), positions, kind: type };
+export function lookUpGpu({ ids, positionIds, words, positions, type, out }: Lookup): void {
+  const read = { ids: upload(ids), positionIds: upload(positionIds), positions, kind: type };
   for (const span of bindableSpans(words)) {
     const args = {
       read: { ...read, words: sliceRows(words, span) },
@@ -19,7 +19,7 @@ export function lookUpGpu({ ids, places, words, positions, type, out }: Lookup):
       fn each(row: u32, c: u32) {
         // An id below the span wraps round, and so fails the test too.
         let word = ids(row, 0u) - u.start;
-        if (word < u.length) { set_out(row, c, words(word, c) + kind(0u, c) + positions(places(row, 0u), c)); }
+        if (word < u.length) { set_out(row, c, words(word, c) + kind(0u, c) + positions(positionIds(row, 0u), c)); }
       }`,
     );
   }

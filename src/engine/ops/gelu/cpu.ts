@@ -27,7 +27,8 @@ function normalCdf(x: Value, bell: Value): Value {
 function activate(x: Matrix, out: Matrix, backward: boolean): void {
   const args = { matrices: { x, out }, ints: { columns: x.columns }, variant: [backward] };
   eachTask('gelu', byRows(x, 40), args, (row, u) => {
-    const [inputs, outputs] = [rowOf(u.x, row), rowOf(u.out, row)];
+    const inputs = rowOf(u.x, row);
+    const outputs = rowOf(u.out, row);
     eachColumn(u.columns, (c) => {
       const value = variable(c.read(inputs));
       const bell = variable(exp(multiply(value, value, -0.5)));

@@ -1,6 +1,5 @@
 // Blocks of both operands are packed so that the inner loop reads in order, whatever their strides.
 // It keeps 4 x 8 sums in registers: with 16 of them, larger tiles spill.
-import type { Product } from '.';
 import type { Matrix } from '../../matrix';
 import { int, repeatWhile, routine, variable, when, type Value } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
@@ -25,14 +24,17 @@ import {
   zeros,
 } from '../../wasm/simd';
 import { geluCpu } from '../gelu/cpu';
+import type { Product } from './types';
 
 /** A block of `a` stays in the second-level cache, and a strip of `b` in the first. */
-const [BLOCK_ROWS, BLOCK_DEPTH] = [256, 256];
+const BLOCK_ROWS = 256;
+const BLOCK_DEPTH = 256;
 const FOUR = [0, 1, 2, 3];
 
 /** Copies four lanes, `depth` times, to `step` bytes apart. Missing lanes repeat the last one. */
 const pack = routine(['from', 'across', 'along', 'lanes', 'depth', 'to', 'step'], (u) => {
-  const [from, to] = [variable(u.from), variable(u.to)];
+  const from = variable(u.from);
+  const to = variable(u.to);
   const copy = (value: Value) => {
     loop(0, u.depth, 1, () => {
       store(to, value);
@@ -128,7 +130,8 @@ const multiplyBlocks = routine(
     'space',
   ],
   (u) => {
-    const [strip, block] = [add(u.space, 32), add(u.space, 32 + 32 * BLOCK_DEPTH)];
+    const strip = add(u.space, 32);
+    const block = add(u.space, 32 + 32 * BLOCK_DEPTH);
     for (const half of [0, 16]) store(u.space, zeros(), half);
     loop(0, u.rows, BLOCK_ROWS, (top) => {
       const rows = variable(smaller(subtract(u.rows, top), BLOCK_ROWS));
@@ -161,7 +164,8 @@ const multiplyBlocks = routine(
             });
           });
           const out = variable(add(u.out, multiply(top, u.outStride), multiply(left, 4)));
-          const [terms, termStride] = [variable(u.space), variable(u.termStride)];
+          const terms = variable(u.space);
+          const termStride = variable(u.termStride);
           when(u.terms, () => {
             terms.set(add(u.terms, multiply(top, u.termStride), multiply(left, 4)));
           });
@@ -245,12 +249,14 @@ export function matmulCpu({
   const depth = transposeA ? a.rows : a.columns;
   // Tiles are halved along their longer side until every thread has a few.
   const { count } = cpuThreads();
-  let [down, across] = [1, 1];
+  let down = 1;
+  let across = 1;
   while (count > 1 && down * across < 2 * count && Math.max(rows / down, columns / across) >= 64) {
     if (rows / down > columns / across) down *= 2;
     else across *= 2;
   }
-  const [height, width] = [4 * Math.ceil(rows / down / 4), 8 * Math.ceil(columns / across / 8)];
+  const height = 4 * Math.ceil(rows / down / 4);
+  const width = 8 * Math.ceil(columns / across / 8);
   const args = {
     matrices: { a, b, out, bias, packing: packingSpace() },
     ints: { rows, columns, depth, height, width, across },

@@ -12,9 +12,9 @@ import { bindableSpans, fitsVec4 } from '../../webgpu/bindings';
 import { gpuDevice } from '../../webgpu/device';
 import { dispatch, WORKGROUP_SIZE } from '../../webgpu/kernel';
 import { addColumnSumsGpu } from '../rows/gpu';
-import type { Product } from '.';
 import { TILE_DEPTH } from './registerTiles';
 import { matmulShader } from './shader';
+import type { Product } from './types';
 
 /** A weight gradient has few tiles and a long sum, so the sum is split until this many are at work. */
 const BUSY_WORKGROUPS = 256;

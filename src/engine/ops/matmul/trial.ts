@@ -17,14 +17,13 @@ async function attempt(
   const device = gpuDevice();
   device.tuning = tuning;
   const numbers = new Float32Array(size * size).map((_, index) => ((index * 7) % 13) / 16 - 0.375);
-  let [seconds, values]: [number, Float32Array] = [Infinity, numbers];
+  let seconds: number = Infinity;
+  let values: Float32Array = numbers;
   for (let round = 0; round < 3; round++) {
     const start = performance.now();
     values = await scoped(() => {
-      const [x, out] = [
-        allocateFloats(size, size, device.info.halfPrecision),
-        allocate(size, size),
-      ];
+      const x = allocateFloats(size, size, device.info.halfPrecision);
+      const out = allocate(size, size);
       copyInto(upload(numbers, size), x);
       for (let repeat = 0; repeat < 4; repeat++) {
         for (const flags of [{ transposeB: true }, {}, { transposeA: true }])
@@ -66,10 +65,8 @@ export async function runTrial(size: number): Promise<Tuning> {
 export async function tune(): Promise<void> {
   const device = gpuDevice();
   if (device.info.software || !('indexedDB' in globalThis)) return;
-  const [cache, key] = [
-    createStore('docstring-lab-tuning', 'trials'),
-    `${device.info.adapter} ${navigator.userAgent} ${device.subgroupKernels.length}`,
-  ];
+  const cache = createStore('docstring-lab-tuning', 'trials');
+  const key = `${device.info.adapter} ${navigator.userAgent} ${device.subgroupKernels.length}`;
   device.tuning = (await get<Tuning>(key, cache)) ?? (await runTrial(768));
   // With a full disk, the trial is simply run again next time.
   await set(key, device.tuning, cache).catch(() => undefined);

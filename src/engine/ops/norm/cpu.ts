@@ -1,4 +1,3 @@
-import type { NormBackward, NormForward } from '.';
 import { variable, type Value } from '../../wasm/assembler';
 import { byRows, eachColumn, eachTask, rowOf, type Columns } from '../../wasm/kernel';
 import {
@@ -16,6 +15,7 @@ import {
 } from '../../wasm/simd';
 import { dropperOf } from '../dropout/cpu';
 import { maskArguments } from '../dropout/mask';
+import type { NormBackward, NormForward } from './types';
 
 function rowMean(u: Record<'columns' | 'share', Value>, term: (c: Columns) => Value): Value {
   const total = variable(zeros());
@@ -48,7 +48,8 @@ export function normCpu({
       const [inputs, sums, outputs, kept] = [u.x, u.sum, u.normed, u.moments].map((matrix) =>
         rowOf(matrix, row),
       );
-      const [stream, drop] = [u.residual && rowOf(u.residual, row), dropperOf(mask, u, row)];
+      const stream = u.residual && rowOf(u.residual, row);
+      const drop = dropperOf(mask, u, row);
       const mean = rowMean(u, (c) => {
         const value = variable(add(drop(c, c.read(inputs)), ...(stream ? [c.read(stream)] : [])));
         c.write(sums, value);
@@ -95,16 +96,14 @@ export function normBackwardCpu({
     byRows(sum, 40),
     { matrices: { gain, sum, moments, dNormed, dSum, dx }, ...args },
     (row, u) => {
-      const [sums, pulls, dSums, dInputs, kept] = [u.sum, u.dNormed, u.dSum, u.dx, u.moments].map(
+      const [sums, dOut, dSums, dInputs, kept] = [u.sum, u.dNormed, u.dSum, u.dx, u.moments].map(
         (matrix) => rowOf(matrix, row),
       );
-      const [mean, scale, drop] = [
-        variable(loadOne(kept)),
-        variable(loadOne(kept, 4)),
-        dropperOf(mask, u, row),
-      ];
+      const mean = variable(loadOne(kept));
+      const scale = variable(loadOne(kept, 4));
+      const drop = dropperOf(mask, u, row);
       const unitOf = (c: Columns) => multiply(subtract(c.read(sums), mean), scale);
-      const slopeOf = (c: Columns) => multiply(c.read(pulls), c.read(u.gain.start));
+      const slopeOf = (c: Columns) => multiply(c.read(dOut), c.read(u.gain.start));
       const along = rowMean(u, slopeOf);
       const across = rowMean(u, (c) => multiply(slopeOf(c), unitOf(c)));
       eachColumn(u.columns, (c) => {
@@ -113,7 +112,7 @@ export function normBackwardCpu({
         const total = variable(accumulate ? add(own, c.read(dSums)) : own);
         c.write(dSums, total);
         c.write(dInputs, drop(c, total));
-        c.write(pulls, multiply(c.read(pulls), unit));
+        c.write(dOut, multiply(c.read(dOut), unit));
       });
     },
   );

@@ -1,7 +1,7 @@
 import { EACH_COLUMN, eachRow, when } from '../../webgpu/shapes';
 import { maskShader } from '../dropout/gpu';
 import { maskArguments } from '../dropout/mask';
-import type { NormBackward, NormForward } from '.';
+import type { NormBackward, NormForward } from './types';
 
 export function normGpu({
   x,

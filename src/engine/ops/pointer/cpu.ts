@@ -2,7 +2,7 @@ import { sliceColumns, sliceRows, type Matrix } from '../../matrix';
 import { floats, ints } from '../../wasm/device';
 import type { Segment } from '../attention/layout';
 import { matmulCpu } from '../matmul/cpu';
-import type { Copy, Pointer, PointerGradients } from '.';
+import type { Copy, Pointer, PointerGradients } from './types';
 
 const block = (scores: Matrix, { queries, keys }: Segment) =>
   sliceColumns(sliceRows(scores, queries), 0, keys.length);
@@ -14,7 +14,8 @@ function scaleInPlace(matrix: Matrix, scale: number): void {
 
 export function scoreCpu({ queries, keys, layout, scale }: Pointer, scores: Matrix): void {
   for (const segment of layout.segments) {
-    const [a, b] = [sliceRows(queries, segment.queries), sliceRows(keys, segment.keys)];
+    const a = sliceRows(queries, segment.queries);
+    const b = sliceRows(keys, segment.keys);
     matmulCpu({ a, b, transposeB: true, out: block(scores, segment) });
   }
   scaleInPlace(scores, scale);

@@ -2,7 +2,7 @@ import type { Matrix } from '../../matrix';
 import { LOWEST } from '../../webgpu/kernel';
 import { eachElement } from '../../webgpu/shapes';
 import { queryRanges } from '../attention/layout';
-import type { Pointer, PointerGradients } from '.';
+import type { Pointer, PointerGradients } from './types';
 
 export function scoreGpu({ queries, keys, layout, scale }: Pointer, scores: Matrix): void {
   const args = {

@@ -6,31 +6,6 @@ import type { Layout } from '../attention/layout';
 import { scoreBackwardCpu, scoreCpu } from './cpu';
 import { scoreBackwardGpu, scoreGpu } from './gpu';
 
-export interface Pointer {
-  queries: Matrix;
-  keys: Matrix;
-  layout: Layout;
-  scale: number;
-}
-
-export interface PointerGradients {
-  dScores: Matrix;
-  dQueries: Matrix;
-  dKeys: Matrix;
-}
-
-/** What a loss or a decoder needs to mix copying into the vocabulary's distribution. */
-export interface Copy {
-  /** From `pointerScores`. */
-  scores: Matrix;
-  /** `[outputs, 1]`: the logit of generating, as opposed to copying. */
-  gate: Matrix;
-  /** `[source tokens, 1]`. */
-  sourceIds: Matrix;
-  /** The layout's `keyRanges`. */
-  ranges: Matrix;
-}
-
 const forward = perBackend({ webgpu: scoreGpu, wasm: scoreCpu });
 const backward = perBackend({ webgpu: scoreBackwardGpu, wasm: scoreBackwardCpu });
 
@@ -46,7 +21,8 @@ export function pointerScores(
   forward(args, scores);
   if (tape && (tape.tracks(queries) || tape.tracks(keys))) {
     tape.record(scores, [queries, keys, layout.keyRanges], (dScores) => {
-      const [dQueries, dKeys] = [allocateLike(queries), allocateLike(keys)];
+      const dQueries = allocateLike(queries);
+      const dKeys = allocateLike(keys);
       backward(args, { dScores, dQueries, dKeys });
       tape.add(queries, dQueries);
       tape.add(keys, dKeys);

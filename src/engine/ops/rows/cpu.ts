@@ -2,7 +2,7 @@ import type { Matrix } from '../../matrix';
 import { floats } from '../../wasm/device';
 import { byRows, eachColumn, eachTask, rowOf, scratch } from '../../wasm/kernel';
 import { add, loop, multiply, smaller } from '../../wasm/simd';
-import type { RowMap } from '.';
+import type { RowMap } from './types';
 
 export function fillCpu(target: Matrix, value: number): void {
   floats(target).fill(value);
@@ -15,7 +15,8 @@ export function combineCpu(source: Matrix, target: Matrix, adding: boolean): voi
     variant: [adding],
   };
   eachTask('combine', byRows(source, 8), args, (row, u) => {
-    const [terms, sums] = [rowOf(u.source, row), rowOf(u.target, row)];
+    const terms = rowOf(u.source, row);
+    const sums = rowOf(u.target, row);
     eachColumn(u.columns, (c) => {
       c.write(sums, adding ? add(c.read(terms), c.read(sums)) : c.read(terms));
     });
@@ -47,7 +48,7 @@ export function addColumnSumsCpu(source: Matrix, target: Matrix, squares = false
   if (runs > 1) addColumnSumsCpu(out, target);
 }
 
-export function addRowsCpu(source: Matrix, target: Matrix, { from, to, weights }: RowMap): void {
+export function scatterAddCpu(source: Matrix, target: Matrix, { from, to, weights }: RowMap): void {
   const terms = floats(source);
   const sums = floats(target);
   const { columns } = source;

@@ -1,7 +1,7 @@
 import { allocate, scoped, sliceRows, upload, type Matrix } from '../../matrix';
 import { bindableSpans, fitsVec4 } from '../../webgpu/bindings';
 import { eachElement, when } from '../../webgpu/shapes';
-import type { RowMap } from '.';
+import type { RowMap } from './types';
 
 export function fillGpu(matrix: Matrix, value: number): void {
   for (const span of bindableSpans(matrix)) {
@@ -18,7 +18,8 @@ export function fillGpu(matrix: Matrix, value: number): void {
 
 export function combineGpu(source: Matrix, target: Matrix, add: boolean): void {
   for (const span of bindableSpans(target)) {
-    const [x, out] = [sliceRows(source, span), sliceRows(target, span)];
+    const x = sliceRows(source, span);
+    const out = sliceRows(target, span);
     eachElement(
       'combine',
       out,
@@ -68,7 +69,7 @@ export function addColumnSumsGpu(source: Matrix, target: Matrix, squares = false
 }
 
 /** Entries are sorted by target row, so that one thread owns each sum and no atomics are needed. */
-export function addRowsGpu(x: Matrix, target: Matrix, { from, to, weights }: RowMap): void {
+export function scatterAddGpu(x: Matrix, target: Matrix, { from, to, weights }: RowMap): void {
   const order = new Int32Array(to.length).map((_, i) => i).sort((i, j) => to[i] - to[j] || i - j);
   for (const span of bindableSpans(target)) {
     const entries = order.filter((i) => to[i] >= span.start && to[i] < span.start + span.length);
@@ -88,7 +89,7 @@ export function addRowsGpu(x: Matrix, target: Matrix, { from, to, weights }: Row
       };
       const grid = { rows: read.groups.rows, columns: x.columns };
       eachElement(
-        'addRows',
+        'scatterAdd',
         grid,
         { read, write: { out: sliceRows(target, span) } },
         (has) => /* wgsl */ `

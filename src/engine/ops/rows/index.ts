@@ -1,15 +1,8 @@
 // Plain sums and copies of rows, which several ops share. Every sum runs in a fixed order.
 import { perBackend } from '../../device';
 import type { Matrix } from '../../matrix';
-import { addColumnSumsCpu, addRowsCpu, combineCpu, fillCpu } from './cpu';
-import { addColumnSumsGpu, addRowsGpu, combineGpu, fillGpu } from './gpu';
-
-/** Row `from[i]` of a source, times `weights[i]` if given, goes to row `to[i]` of a target. */
-export interface RowMap {
-  from: Int32Array;
-  to: Int32Array;
-  weights?: Float32Array;
-}
+import { addColumnSumsCpu, combineCpu, fillCpu, scatterAddCpu } from './cpu';
+import { addColumnSumsGpu, combineGpu, fillGpu, scatterAddGpu } from './gpu';
 
 export const fill = perBackend({ webgpu: fillGpu, wasm: fillCpu });
 
@@ -27,7 +20,7 @@ export function copyInto(source: Matrix, target: Matrix): void {
 export const addColumnSums = perBackend({ webgpu: addColumnSumsGpu, wasm: addColumnSumsCpu });
 
 /** Adds rows of the source to rows of the target, as a map says. */
-export const addRows = perBackend({ webgpu: addRowsGpu, wasm: addRowsCpu });
+export const scatterAdd = perBackend({ webgpu: scatterAddGpu, wasm: scatterAddCpu });
 
 export function rowNumbers(count: number): Int32Array {
   return new Int32Array(count).map((_, row) => row);

@@ -1,7 +1,7 @@
 import { floats, ints } from '../../wasm/device';
 import { logSumsOf } from '../crossEntropy/cpu';
 import { copyDistribution } from '../pointer/cpu';
-import type { Selection } from '.';
+import type { Selection } from './types';
 
 /** Fills `best` with (value, index) pairs of the largest values, by insertion. */
 function keepLargest(values: Float32Array, best: Float32Array): void {
@@ -22,7 +22,9 @@ function keepLargest(values: Float32Array, best: Float32Array): void {
 
 export function selectCpu({ logits, copy, history, repetitionPenalty, out }: Selection): void {
   const logSum = logSumsOf(logits);
-  const [allScores, seen, best] = [floats(logits), ints(history), floats(out)];
+  const allScores = floats(logits);
+  const seen = ints(history);
+  const best = floats(out);
   for (let row = 0; row < logits.rows; row++) {
     const scores = allScores.subarray(row * logits.columns, (row + 1) * logits.columns);
     const copying = copy && copyDistribution(copy, row);

@@ -2,7 +2,7 @@
 import { LOWEST } from '../../webgpu/kernel';
 import { EACH_COLUMN, eachRow, when } from '../../webgpu/shapes';
 import { COPY_SHADER, logSumShader } from '../pointer/gpu';
-import type { Selection } from '.';
+import type { Selection } from './types';
 
 const MIX_IN_COPYING = /* wgsl */ `
   let first = ranges(row, 0u);

@@ -1,18 +1,9 @@
 // The likeliest next tokens of each beam, so that only a few numbers leave the device.
 import { perBackend } from '../../device';
 import { allocate, upload, type Matrix } from '../../matrix';
-import type { Copy } from '../pointer';
+import type { Copy } from '../pointer/types';
 import { selectCpu } from './cpu';
 import { selectGpu } from './gpu';
-
-export interface Selection {
-  logits: Matrix;
-  copy: Copy | undefined;
-  /** `[beams, length]`: each beam's tokens so far. */
-  history: Matrix;
-  repetitionPenalty: number;
-  out: Matrix;
-}
 
 const select = perBackend({ webgpu: selectGpu, wasm: selectCpu });
 

@@ -1,5 +1,5 @@
 import { floats } from '../../wasm/device';
-import type { FactoredUpdate } from '.';
+import type { FactoredUpdate } from './types';
 
 export function updateCpu({ settings, ...args }: FactoredUpdate): void {
   const [value, gradient, rowMeans, columnMeans, columnSquares] = [
@@ -9,7 +9,7 @@ export function updateCpu({ settings, ...args }: FactoredUpdate): void {
     args.columnMeans,
     args.columnSquares,
   ].map(floats);
-  const { beta, epsilon, shrink, learningRate } = settings;
+  const { beta, epsilon, decayFactor, learningRate } = settings;
   const { rows, columns } = args.value;
   const factor = floats(args.clip)[1];
   const blend = (old: number, meanSquare: number) =>
@@ -37,6 +37,6 @@ export function updateCpu({ settings, ...args }: FactoredUpdate): void {
   }
 
   const stepSize = learningRate / Math.max(1, Math.sqrt(updateSquares / value.length));
-  for (let i = 0; i < value.length; i++) value[i] = value[i] * shrink - stepSize * gradient[i];
+  for (let i = 0; i < value.length; i++) value[i] = value[i] * decayFactor - stepSize * gradient[i];
   gradient.fill(0);
 }

@@ -2,7 +2,7 @@ import { allocate, sliceRows } from '../../matrix';
 import { addColumnSumsGpu } from '../../ops/rows/gpu';
 import { bindableSpans } from '../../webgpu/bindings';
 import { EACH_COLUMN, eachElement, eachRow } from '../../webgpu/shapes';
-import type { FactoredUpdate } from '.';
+import type { FactoredUpdate } from './types';
 
 const BLEND = /* wgsl */ `
   fn blend(old: f32, meanSquare: f32) -> f32 {
@@ -14,7 +14,9 @@ export function updateGpu(args: FactoredUpdate): void {
   const { columnMeans, columnSquares, clip, settings } = args;
   const { rows, columns } = args.value;
   const floats = { ...settings, height: rows, size: rows * columns };
-  const [overall, updateSquares, rowSquares] = [allocate(1, 1), allocate(1, 1), allocate(rows, 1)];
+  const overall = allocate(1, 1);
+  const updateSquares = allocate(1, 1);
+  const rowSquares = allocate(rows, 1);
 
   const ofColumns = {
     read: { columnSquares, clip },
@@ -90,7 +92,7 @@ export function updateGpu(args: FactoredUpdate): void {
       () => /* wgsl */ `
       fn each(row: u32, c: u32) {
         let stepSize = u.learningRate / max(1.0, sqrt(updateSquares(0u, 0u) / u.size));
-        set_value(row, c, value(row, c) * u.shrink - stepSize * gradient(row, c));
+        set_value(row, c, value(row, c) * u.decayFactor - stepSize * gradient(row, c));
         set_gradient(row, c, 0.0);
       }`,
     );

@@ -7,22 +7,7 @@ import type { Parameters } from '../../parameters';
 import type { Optimizer } from '../optimizer';
 import { updateCpu } from './cpu';
 import { updateGpu } from './gpu';
-
-interface State {
-  steps: number;
-  /** Running means of the squared gradient: `[rows, 1]` and `[1, columns]`. */
-  rowMeans: Matrix;
-  columnMeans: Matrix;
-}
-
-export interface FactoredUpdate extends Omit<State, 'steps'> {
-  value: Matrix;
-  gradient: Matrix;
-  /** `[1, columns]`: sums of the squared gradient, before clipping. */
-  columnSquares: Matrix;
-  clip: Matrix;
-  settings: Record<'beta' | 'epsilon' | 'shrink' | 'learningRate', number>;
-}
+import type { State } from './types';
 
 const update = perBackend({ webgpu: updateGpu, wasm: updateCpu });
 
@@ -37,14 +22,15 @@ export class Adafactor implements Optimizer {
   step(learningRate: number, clip: Matrix): void {
     for (const parameter of this.parameters.trainable) {
       parameter.slab.changed = true;
-      const shrink = parameter.slab.decays ? 1 - learningRate * this.weightDecay : 1;
+      const decayFactor = parameter.slab.decays ? 1 - learningRate * this.weightDecay : 1;
       for (const name of parameter.names) {
-        const [value, gradient] = [parameter.part(name), parameter.part(name, 'gradient')];
+        const value = parameter.part(name);
+        const gradient = parameter.part(name, 'gradient');
         const state = this.stateOf(name, value);
         const settings = {
           beta: 1 - (++state.steps) ** -0.8,
           epsilon: 1e-30,
-          shrink,
+          decayFactor,
           learningRate,
         };
         scoped(() => {

@@ -1,12 +1,11 @@
-import type { AdamUpdate } from '.';
 import { variable } from '../../wasm/assembler';
 import { floats } from '../../wasm/device';
 import { byRows, eachColumn, eachTask, rowOf } from '../../wasm/kernel';
 import {
+  abs,
   add,
   choose,
   divide,
-  abs,
   less,
   multiply,
   multiplyAdd,
@@ -14,6 +13,7 @@ import {
   subtract,
   zeros,
 } from '../../wasm/simd';
+import type { AdamUpdate } from './types';
 
 export function updateCpu({ arrays, clip, settings }: AdamUpdate): void {
   const args = {
@@ -38,7 +38,7 @@ export function updateCpu({ arrays, clip, settings }: AdamUpdate): void {
         multiply(m, u.stepSize),
         add(sqrt(multiply(v, u.squareCorrection)), u.epsilon),
       );
-      c.write(value, subtract(multiply(c.read(value), u.shrink), change));
+      c.write(value, subtract(multiply(c.read(value), u.decayFactor), change));
       // The mean of an unused embedding decays into denormal numbers, which are slow.
       c.write(mean, choose(less(abs(m), 1e-30), zeros(), m));
       c.write(square, v);

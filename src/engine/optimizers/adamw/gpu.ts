@@ -1,7 +1,7 @@
 import { sliceRows } from '../../matrix';
 import { bindableSpans } from '../../webgpu/bindings';
 import { eachElement } from '../../webgpu/shapes';
-import type { AdamUpdate } from '.';
+import type { AdamUpdate } from './types';
 
 export function updateGpu({ arrays, clip, settings }: AdamUpdate): void {
   for (const span of bindableSpans(arrays.value)) {
@@ -18,7 +18,7 @@ export function updateGpu({ arrays, clip, settings }: AdamUpdate): void {
         let g = gradient(row, c) * clip(0u, 1u);
         let m = u.beta1 * mean(row, c) + (1.0 - u.beta1) * g;
         let v = u.beta2 * square(row, c) + (1.0 - u.beta2) * g * g;
-        set_value(row, c, value(row, c) * u.shrink - u.stepSize * m / (sqrt(v * u.squareCorrection) + u.epsilon));
+        set_value(row, c, value(row, c) * u.decayFactor - u.stepSize * m / (sqrt(v * u.squareCorrection) + u.epsilon));
         set_mean(row, c, m);
         set_square(row, c, v);
         set_gradient(row, c, vec4f());

@@ -1,22 +1,15 @@
-// AdamW as PyTorch defines it, with one kernel call for each run of parameters.
+// AdamW as PyTorch defines it, with one kernel call for each range of parameters.
 import { perBackend } from '../../device';
 import type { Matrix } from '../../matrix';
 import type { Parameter, Parameters } from '../../parameters';
-import { runsOf, type Optimizer } from '../optimizer';
+import { rangesOf, type Optimizer } from '../optimizer';
 import { updateCpu } from './cpu';
 import { updateGpu } from './gpu';
 
-export interface AdamUpdate {
-  arrays: Record<'value' | 'gradient' | 'mean' | 'square', Matrix>;
-  clip: Matrix;
-  settings: Record<
-    'beta1' | 'beta2' | 'epsilon' | 'shrink' | 'stepSize' | 'squareCorrection',
-    number
-  >;
-}
-
 const update = perBackend({ webgpu: updateGpu, wasm: updateCpu });
-const [beta1, beta2, epsilon] = [0.9, 0.999, 1e-8];
+const beta1 = 0.9;
+const beta2 = 0.999;
+const epsilon = 1e-8;
 const ROLES = ['mean', 'square'];
 
 export class AdamW implements Optimizer {
@@ -32,22 +25,22 @@ export class AdamW implements Optimizer {
     const { trainable } = this.parameters;
     for (const parameter of trainable) this.steps.set(parameter, taken(parameter) + 1);
 
-    for (const run of runsOf(trainable, (a, b) => taken(a) === taken(b))) {
-      const step = taken(run.first);
-      run.first.slab.changed = true;
+    for (const range of rangesOf(trainable, (a, b) => taken(a) === taken(b))) {
+      const step = taken(range.first);
+      range.first.slab.changed = true;
       update({
         arrays: {
-          value: run.view('value'),
-          gradient: run.view('gradient'),
-          mean: run.view('mean'),
-          square: run.view('square'),
+          value: range.view('value'),
+          gradient: range.view('gradient'),
+          mean: range.view('mean'),
+          square: range.view('square'),
         },
         clip,
         settings: {
           beta1,
           beta2,
           epsilon,
-          shrink: run.first.slab.decays ? 1 - learningRate * this.weightDecay : 1,
+          decayFactor: range.first.slab.decays ? 1 - learningRate * this.weightDecay : 1,
           stepSize: learningRate / (1 - beta1 ** step),
           squareCorrection: 1 / (1 - beta2 ** step),
         },

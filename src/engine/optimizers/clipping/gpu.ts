@@ -1,6 +1,6 @@
 import type { Matrix } from '../../matrix';
 import { EACH_COLUMN, eachRow } from '../../webgpu/shapes';
-import type { Limits } from '.';
+import type { Limits } from './types';
 
 export function clipFactorGpu(squares: Matrix, limits: Limits, clip: Matrix): void {
   eachRow(

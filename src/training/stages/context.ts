@@ -15,11 +15,11 @@ import { loadWeights } from '../../model/weights';
 import type { StoredRecord } from '../../storage/database';
 import { fileOf, storeFile } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
-import type { Fit } from '../objectives/objective';
+import type { MemoryPlan } from '../objectives/objective';
 import type { Base } from './base';
 import type { Finished, Pipeline } from './stage';
 
-export class Setting {
+export class RunContext {
   readonly experiment: Experiment;
   readonly examples: Record<SplitName, Example[]>;
   /** What every stage that runs the model depends on. */
@@ -31,7 +31,7 @@ export class Setting {
     readonly corpus: Corpus & { hash: string },
     readonly base: Base,
     readonly architecture: Architecture,
-    readonly fit: Fit,
+    readonly memoryPlan: MemoryPlan,
   ) {
     const { experiment, device } = pipeline.run;
     const { sourceTokens, targetTokens } = experiment.data;
@@ -54,7 +54,7 @@ export class Setting {
       sourceTokens,
       targetTokens,
       device.backend,
-      fit.half,
+      memoryPlan.half,
     ];
   }
 
@@ -73,7 +73,7 @@ export class Setting {
     const seen = Float64Array.from(
       new Set([...fingerprints, ...this.corpus.train.map(({ code }) => fingerprint(code))]),
     ).sort();
-    const reading = {
+    const preprocessing = {
       splitIdentifiers: tokenizer.file.splitIdentifiers,
       sourceTokens,
       targetTokens,
@@ -81,7 +81,7 @@ export class Setting {
     };
     const files: StoredRecord['files'] = {};
     for (const [name, bytes] of Object.entries(
-      describeModel(this.architecture, reading, tokenizer.file, seen),
+      describeModel(this.architecture, preprocessing, tokenizer.file, seen),
     ))
       files[name] = await storeFile([bytes]);
     files['generation_config.json'] = await storeFile([

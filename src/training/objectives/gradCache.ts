@@ -2,10 +2,10 @@
 // are several, each is embedded once to find the loss, and again to take its share of the gradient.
 import { allocate, download, scoped, type Matrix } from '../../engine/matrix';
 import type { ContrastiveLoss } from '../../engine/ops/contrastive';
-import { addRows, fill, rowNumbers } from '../../engine/ops/rows';
+import { fill, rowNumbers, scatterAdd } from '../../engine/ops/rows';
 import type { Pass } from '../../engine/pass';
 import { Tape } from '../../engine/tape';
-import { passOf, type Step } from './objective';
+import { passOf, type StepOptions } from './objective';
 
 export interface Contrast<Pair> {
   parts: readonly Pair[][];
@@ -23,11 +23,9 @@ function eachMatrix(
   matrices: Matrix[],
   visit: Visit,
 ): void {
-  const [first, pairs, size] = [
-    parts.slice(0, index).flat().length,
-    parts.flat().length,
-    parts[index].length,
-  ];
+  const first = parts.slice(0, index).flat().length;
+  const pairs = parts.flat().length;
+  const size = parts[index].length;
   let done = 0;
   for (const matrix of matrices) {
     const own = rowNumbers(matrix.rows);
@@ -46,13 +44,16 @@ function gather<Pair>({ parts }: Contrast<Pair>, embedPart: (index: number) => M
   fill(vectors, 0);
   embedded.forEach((matrices, index) => {
     eachMatrix(parts, index, matrices, (matrix, from, to) => {
-      addRows(matrix, vectors, { from, to });
+      scatterAdd(matrix, vectors, { from, to });
     });
   });
   return vectors;
 }
 
-export function measureContrast<Pair>(contrast: Contrast<Pair>, pass: Pass): Promise<Float32Array> {
+export function contrastiveForward<Pair>(
+  contrast: Contrast<Pair>,
+  pass: Pass,
+): Promise<Float32Array> {
   return scoped(() =>
     download(
       contrast.lossOf(gather(contrast, (index) => contrast.embed(pass, contrast.parts[index])))
@@ -61,9 +62,9 @@ export function measureContrast<Pair>(contrast: Contrast<Pair>, pass: Pass): Pro
   );
 }
 
-export function learnContrast<Pair>(
+export function contrastiveForwardBackward<Pair>(
   contrast: Contrast<Pair>,
-  step: Step,
+  step: StepOptions,
   weight = 1,
 ): Promise<Float32Array> {
   const { parts, embed, lossOf } = contrast;
@@ -80,7 +81,7 @@ export function learnContrast<Pair>(
         eachMatrix(parts, index, only ?? embedPart(index, true), (matrix, to, from) => {
           const { out } = tape.destination(matrix);
           fill(out, 0);
-          addRows(gradient, out, {
+          scatterAdd(gradient, out, {
             from,
             to,
             weights: new Float32Array(to.length).fill(weight * step.lossScale),

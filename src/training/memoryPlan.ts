@@ -9,7 +9,7 @@ import { EncoderDecoder, type Example } from '../model/encoderDecoder';
 import { scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { generationObjective } from './objectives/generation';
-import type { Fit } from './objectives/objective';
+import type { MemoryPlan } from './objectives/objective';
 import type { Shape } from './work';
 
 /** More than this gains nothing on a GPU; on a CPU, smaller batches stay in its caches. */
@@ -34,11 +34,11 @@ export function dummyExamples(count: number, shape: Shape, vocabulary: number): 
 export function peakMemory(
   architecture: Architecture,
   { data }: Experiment,
-  fit: Fit,
+  memoryPlan: MemoryPlan,
 ): Promise<number> {
   const shape = { source: data.sourceTokens, target: data.targetTokens };
   const train = dummyExamples(
-    Math.ceil(fit.microBatchTokens / (shape.source + shape.target)),
+    Math.ceil(memoryPlan.microBatchTokens / (shape.source + shape.target)),
     shape,
     architecture.vocabulary,
   );
@@ -51,8 +51,8 @@ export function peakMemory(
     );
     const optimizer = new AdamW(model.parameters, 0);
     for (const seed of [0, 1]) {
-      objective.learn([...train.keys()], {
-        ...fit,
+      objective.forwardBackward([...train.keys()], {
+        ...memoryPlan,
         microBatchTokens: Infinity,
         seed,
         lossScale: 1,
@@ -74,10 +74,10 @@ export function usesHalf({ memory }: Experiment): boolean {
   return memory.precision !== 'f32' && halfPrecision;
 }
 
-export async function chooseFit(
+export async function planMemory(
   architecture: Architecture,
   experiment: Experiment,
-): Promise<{ fit: Fit; bytes: number }> {
+): Promise<{ memoryPlan: MemoryPlan; bytes: number }> {
   const { data, memory, encoders, arms } = experiment;
   const { info, capacity } = device();
   const row = data.sourceTokens + data.targetTokens;
@@ -108,9 +108,9 @@ export async function chooseFit(
   // The heap of WASM also holds scratch space, and has gaps.
   const budget = Math.min(memory.budgetGb * GB, 0.8 * capacity);
   let bytes = 0;
-  for (const fit of candidates) {
-    bytes = await peakMemory(architecture, experiment, fit);
-    if (bytes <= budget) return { fit, bytes };
+  for (const memoryPlan of candidates) {
+    bytes = await peakMemory(architecture, experiment, memoryPlan);
+    if (bytes <= budget) return { memoryPlan, bytes };
   }
   const advice =
     budget < memory.budgetGb * GB

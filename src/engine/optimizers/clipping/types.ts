@@ -1,0 +1,1 @@
+export type Limits = Record<'maxNorm' | 'lossScale', number>;

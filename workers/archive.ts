@@ -3,14 +3,31 @@ import { nodesOf, type Picked } from './setup';
 import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
 import type { Decoding } from '../src/decoding/settings';
+import { openModel } from '../src/model/files/open';
+import { markAdded } from '../src/storage/models';
+import { describeDownload, isHubName } from '../src/storage/modelRecords';
 import { findModel } from '../src/training/findModel';
-import { exportModel, importFiles } from '../src/training/transfer/modelArchive';
+import {
+  exportModel,
+  importFiles,
+  type ExportOptions,
+} from '../src/training/transfer/modelArchive';
 import { exportRun } from '../src/training/transfer/runArchive';
 
 const api = {
   exportRun,
-  exportModel: async (name: string, decoding: Decoding, half: boolean) =>
-    exportModel(await findModel(name, new Hub()), decoding, half),
+  exportModel: (name: string, hub: string, decoding: Decoding, options: ExportOptions) =>
+    exportModel(name, new Hub(hub), decoding, options),
+  /** Downloads and checks a model, which screens then offer. */
+  async addFromHub(name: string, hub: string, onProgress: (doing: string) => Promise<void>) {
+    if (!isHubName(name)) throw new Error('Write a name on the hub as owner/name.');
+    await openModel(
+      await findModel(name, new Hub(hub), (...progress) =>
+        onProgress(describeDownload(...progress)),
+      ),
+    );
+    return markAdded(name);
+  },
   importFiles: (picked: Picked[]) => importFiles(picked[0].path.split('/')[0], nodesOf(picked)),
 };
 

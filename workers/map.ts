@@ -7,12 +7,14 @@ import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openDevice } from '../src/engine/openDevice';
 import { choosePoints } from '../src/map/points';
 import { MapSpace, type EncoderChoice, type Method } from '../src/map/space';
+import { ModelLoader } from '../src/model/loader';
 import { readSnippet } from '../src/python/functions';
 import { loadParser } from '../src/python/parser';
 import { findModel } from '../src/training/findModel';
 import { localRows } from '../src/training/stages/data';
 
 let chosen: ReturnType<typeof choosePoints>;
+const loader = new ModelLoader();
 const spaces: MapSpace[] = [];
 
 const api = {
@@ -29,6 +31,7 @@ const api = {
   ) {
     const space = await MapSpace.open(
       await findModel(choice.model, new Hub(hub)),
+      loader,
       choice,
       chosen.points,
       onProgress,

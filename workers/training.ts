@@ -9,7 +9,7 @@ import { estimate } from '../src/training/estimate';
 import type { Experiment } from '../src/training/experiment/schema';
 import { runs, type Run } from '../src/training/run';
 import { newRun, runExperiment } from '../src/training/runExperiment';
-import { architectureOf } from '../src/training/stages/base';
+import { modelConfigOf } from '../src/training/modelConfig';
 
 export interface RunRequest {
   /** Of a run to resume, or for the new one. */
@@ -30,7 +30,7 @@ const api = {
     const device = await openDevice(backend);
     return {
       device,
-      ...(await estimate(experiment, await architectureOf(experiment, new Hub(hub)), rows)),
+      ...(await estimate(experiment, await modelConfigOf(experiment, new Hub(hub)), rows)),
     };
   },
   async run(

@@ -6,6 +6,9 @@ import type { Source } from '../src/data/source';
 import type { Decoding } from '../src/decoding/settings';
 import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openDevice } from '../src/engine/openDevice';
+import { ModelLoader } from '../src/model/loader';
+import { describeDownload } from '../src/storage/modelRecords';
+import type { DownloadProgress } from '../src/storage/models';
 import { Control, Stopped } from '../src/training/control';
 import { findModel } from '../src/training/findModel';
 import { localRows } from '../src/training/stages/data';
@@ -16,25 +19,31 @@ import { Writer, type Candidate } from '../src/writing/writer';
 const MOST_LOADED = 4;
 const writers = new Map<string, Promise<Writer>>();
 const control = new Control();
+const loader = new ModelLoader();
 let hub = new Hub();
+let onDownload: DownloadProgress | undefined;
 let newest = 0;
 
 function writerOf(name: string): Promise<Writer> {
-  const loading = writers.get(name) ?? findModel(name, hub).then((folder) => Writer.open(folder));
+  const loading =
+    writers.get(name) ??
+    findModel(name, hub, onDownload).then((found) => Writer.open(found, loader));
   writers.delete(name);
   writers.set(name, loading);
   loading.catch(() => writers.delete(name));
   for (const [oldest, writer] of [...writers].slice(0, -MOST_LOADED)) {
     writers.delete(oldest);
     void writer.then(({ model }) => {
-      model.parameters.free();
+      loader.unload(model);
     });
   }
   return loading;
 }
 
 const api = {
-  open(backend: BackendChoice, hubUrl: string) {
+  /** `show` is told of any download that a model needs. */
+  open(backend: BackendChoice, hubUrl: string, show?: (doing: string) => Promise<void>) {
+    onDownload = show && ((...progress) => show(describeDownload(...progress)));
     hub = new Hub(hubUrl);
     return openDevice(backend);
   },

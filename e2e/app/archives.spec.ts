@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import { readFileSync } from 'node:fs';
 import { expect } from 'playwright/test';
 import { lengthened } from '../support/micro';
 import {
@@ -71,7 +71,7 @@ test('a stopped run moves to another browser, and ends there as it does here', a
 test('a damaged, cut or newer archive is refused, and leaves nothing', async ({ page }) => {
   const files = unzipSync(FORMAT_1);
   const chunk = Object.keys(files).at(-1);
-  const newer = strToU8(strFromU8(files['manifest.json']).replace('"format":1', '"format":2'));
+  const newer = strToU8(strFromU8(files['manifest.json']).replace('"format":1', '"format":99'));
   for (const [bytes, reason] of [
     [
       zipSync({ ...files, [chunk]: files[chunk].with(0, files[chunk][0] ^ 1) }),

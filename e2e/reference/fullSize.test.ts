@@ -2,9 +2,8 @@
 // 6 GB and, with no GPU, minutes, so CI leaves it out: `npx vitest run --project full-size`.
 import { expect, test } from 'vitest';
 import { device } from '../../src/engine/device';
-import { Encoder } from '../../src/model/encoder';
-import { EncoderDecoder } from '../../src/model/encoderDecoder';
-import { openModel } from '../../src/model/files/folder';
+import { openModel } from '../../src/model/files/open';
+import { buildEncoder, buildModel, resized } from '../../src/model/spec';
 import { loadWeights } from '../../src/model/weights';
 import { resolveExperiment } from '../../src/training/experiment/resolve';
 import { contrastiveObjective } from '../../src/training/objectives/contrastive';
@@ -16,13 +15,11 @@ const { base, examples } = recorded('pretrained');
 const { encoders, schedule } = resolveExperiment('thesis');
 
 test.each([...encoders, ...schedule])('$name lowers its loss', async (stage) => {
-  const { architecture, weights } = await openModel(folderAt(base));
-  const model = new ('objective' in stage ? Encoder : EncoderDecoder)({
-    ...architecture,
-    dropout: 0,
-  });
-  await loadWeights(model.parameters, [weights], 1);
-  model.unfreezeTopLayers?.(stage.unfreezeTopLayers);
+  const folder = folderAt(base);
+  const saved = await openModel({ folder, base: folder });
+  const model = ('objective' in stage ? buildEncoder : buildModel)(resized(saved, { dropout: 0 }));
+  await loadWeights(model.parameters, saved.weights, 1);
+  model.parameters.unfreezeTopLayers(stage.unfreezeTopLayers ?? 'all');
   const pairs = examples
     .slice(0, 2)
     .map(({ source, target }) => ({ anchor: source, positive: [0, ...target] }));

@@ -38,7 +38,7 @@ test('Transformers loads an exported folder, and generates the same text', async
       (row) => row.path === path && row.func_name === func_name && row.docstring === reference,
     ).code;
   writeFiles({ 'codes.json': predictions.map(codeOf) });
-  const texts = JSON.parse(await python('generate.py', 'model', 'codes.json'));
+  const texts = JSON.parse(await python('summaries.py', 'model', 'codes.json'));
   expect(texts).toEqual(predictions.map(({ prediction }) => prediction));
   expect(new Set(texts).size).toBeGreaterThan(2);
 });

@@ -17,6 +17,8 @@ run(python, '-m', 'pip', 'install', '-qq', '-r', 'e2e/reference/requirements.txt
 mkdirSync('.venv/records', { recursive: true });
 run(python, 'e2e/reference/small_model.py', '.venv/records/small.json');
 run(python, 'e2e/reference/pretrained.py', 'real', data, '.venv/records');
+run(python, 'e2e/reference/families.py', 'tiny', '.venv/records/families');
+run(python, 'e2e/reference/families.py', 'real', data, '.venv/records');
 run(
   process.execPath,
   'node_modules/vitest/vitest.mjs',

@@ -2,8 +2,8 @@ import { describe, test } from 'vitest';
 import { download, scoped } from '../../src/engine/matrix';
 import { Pass } from '../../src/engine/pass';
 import { expectClose } from '../../src/engine/testing/compare';
-import { EncoderDecoder } from '../../src/model/encoderDecoder';
-import { openModel } from '../../src/model/files/folder';
+import { openModel } from '../../src/model/files/open';
+import { buildModel } from '../../src/model/spec';
 import { decodeFloats, logitsOf } from '../../src/model/testing/models';
 import { testParity } from '../../src/model/testing/parity';
 import { testPretrained } from '../../src/model/testing/pretrained';
@@ -18,9 +18,10 @@ describe('roberta-base, with roberta-large as the scorer', () => {
   testPretrained(folderAt(real.base), folderAt(real.large), real);
 
   test("a folder saved by Transformers' EncoderDecoderModel gives its logits and loss", async () => {
-    const { architecture, weights } = await openModel(folderAt(real.whole));
-    const model = new EncoderDecoder(architecture);
-    await loadWeights(model.parameters, [weights]);
+    const folder = folderAt(real.whole);
+    const saved = await openModel({ folder, base: folder });
+    const model = buildModel(saved);
+    await loadWeights(model.parameters, saved.weights);
     expectClose(await logitsOf(model, real.examples), decodeFloats(real.logits), 1e-3);
     const losses = await scoped(() => download(model.losses(new Pass(), real.examples)));
     expectClose([losses.reduce((sum, loss) => sum + loss) / losses.length], [real.loss], 1e-3);

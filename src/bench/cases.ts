@@ -2,8 +2,8 @@
 import type { Decoding } from '../decoding/settings';
 import type { BackendName } from '../engine/device';
 import { Random } from '../engine/random';
-import { END, START, type Architecture } from '../model/architecture';
-import type { Example } from '../model/encoderDecoder';
+import type { Example } from '../model/model';
+import { END, START, type RobertaArchitecture } from '../model/roberta/config';
 
 const size = (
   vocabulary: number,
@@ -24,7 +24,7 @@ const size = (
       positions: sourceTokens + 2,
     },
     ...{ epsilon: 1e-5, dropout: 0, preNorm: false, sharedEmbeddings: false, copyHead: false },
-  } satisfies Architecture,
+  } satisfies RobertaArchitecture,
 });
 
 /** Targets are a quarter as long as sources, as in the thesis. */
@@ -92,3 +92,5 @@ export const DECODING: Decoding = {
   repetitionPenalty: 1,
   earlyStopping: false,
 };
+
+export const STOPPING = { endIds: [END], minTokens: 0 };

@@ -1,7 +1,8 @@
 // The benchmark's tasks, done by the same code that trains and decodes in the lab.
 import { beamSearch } from '../decoding/beamSearch';
 import { openDevice } from '../engine/openDevice';
-import { EncoderDecoder } from '../model/encoderDecoder';
+import { roberta } from '../model/roberta';
+import { buildModel } from '../model/spec';
 import { embedAll } from '../training/embedding';
 import { contrastiveObjective } from '../training/objectives/contrastive';
 import { generationObjective } from '../training/objectives/generation';
@@ -13,29 +14,30 @@ import {
   MARGIN,
   SEED,
   SIZES,
+  STOPPING,
   type Case,
   type Task,
 } from './cases';
 
 export async function prepare(bench: Case): Promise<Task> {
   const { halfPrecision } = await openDevice(bench.backend);
-  const model = new EncoderDecoder(SIZES[bench.size].architecture);
+  const model = buildModel({ family: roberta, architecture: SIZES[bench.size].architecture });
   model.parameters.initialize(SEED);
   const batch = batchOf(bench);
   const sources = batch.map(({ source }) => source);
   if (bench.task === 'embedding')
-    return async () => (await embedAll(model.encoder, sources, () => Promise.resolve()))[0][0];
+    return async () => (await embedAll(model, sources, () => Promise.resolve()))[0][0];
   if (bench.task.startsWith('beam'))
-    return async () => (await beamSearch(model, sources, DECODING))[0][0].score;
+    return async () => (await beamSearch(model, sources, DECODING, STOPPING))[0][0].score;
 
   let objective = generationObjective(
     model,
     { train: batch, validation: [] },
     { contrastiveWeight: 0, temperature: 1 },
   );
-  if (bench.task === 'stage-a') model.unfreezeTopLayers(0);
+  if (bench.task === 'stage-a') model.parameters.unfreezeTopLayers(0);
   if (bench.task === 'contrastive') {
-    for (const parameter of model.parameters.all)
+    for (const parameter of model.parameters.unfrozen)
       parameter.trainable = parameter.names[0].startsWith('encoder.');
     const half = sources.length / 2;
     const pairs = sources
@@ -46,7 +48,7 @@ export async function prepare(bench: Case): Promise<Task> {
       repels: (a: number, b: number, side: string) => side === 'positive' && b === (a + 1) % half,
     };
     objective = {
-      ...contrastiveObjective(model.encoder, set, {
+      ...contrastiveObjective(model, set, {
         objective: 'similar-code',
         negatives: 'random',
         margin: MARGIN,

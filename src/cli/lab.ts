@@ -1,6 +1,6 @@
 // Opens the real app in headless Chromium, and calls it.
 import { createWriteStream, existsSync } from 'node:fs';
-import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { mkdtemp, rm, stat } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -13,6 +13,7 @@ import { messageOf } from '../errors';
 import type { Automation } from '../ui/automation';
 import { launchOptions } from './browser';
 import { readPaths } from './disk';
+import { localBaseOf, modelFilesIn } from './modelFolders';
 import { endProgress, showProgress } from './progress';
 import { serve } from './server';
 
@@ -88,12 +89,14 @@ export class Lab {
       if (/^[./~]|\.zip$/.test(name)) throw new Error(`${name}: there is no such file or folder.`);
       return name;
     }
-    const inside =
-      (await stat(path)).isDirectory() &&
-      (await readdir(path, { withFileTypes: true })).filter((entry) => !entry.isDirectory());
-    if (inside && !inside.some((entry) => entry.name === 'config.json'))
-      throw new Error(`${name} is not a model's folder: it has no config.json.`);
-    await this.give(inside ? inside.map((entry) => join(path, entry.name)) : [path]);
+    if (!(await stat(path)).isDirectory()) return this.importModel(path, [path]);
+    const adapted = await localBaseOf(path);
+    if (adapted) await this.importModel(adapted, await modelFilesIn(adapted));
+    return this.importModel(path, await modelFilesIn(path));
+  }
+
+  private async importModel(path: string, files: string[]): Promise<string> {
+    await this.give(files);
     return this.call('importModel', basename(path));
   }
 }

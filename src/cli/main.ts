@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 // The command line's grammar. Each command loads only when it is called.
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import { setAssetReader } from '../assets';
 import { SIZES, TASKS, type Case } from '../bench/cases';
@@ -41,7 +41,10 @@ const backend = () =>
     .choices(['auto', 'webgpu', 'wasm'])
     .default('auto');
 const model = () =>
-  new Option('--model <model>', 'an exported folder or archive').default('starter');
+  new Option(
+    '--model <model>',
+    'a name on the hub, or the folder or archive of a model or an adapter',
+  ).default('starter');
 const column = () =>
   new Option(
     '--column <role=name>',
@@ -108,6 +111,7 @@ program
   .requiredOption('--to <path>', 'the archive, or for a model a folder or a .zip')
   .option('--model <name>', 'an arm or an encoder of the run')
   .option('--half', "keep the model's weights in 16 bits")
+  .option('--merge', 'fold a LoRA adapter into its base, which makes a whole model')
   .action(async (out: string, options: Options) =>
     (await import('./commands/export')).exportFrom(out, options),
   );

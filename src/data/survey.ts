@@ -78,15 +78,15 @@ export class Survey {
   private show(row: Row): ShownRow {
     const { tokenizer, preprocessing } = this;
     const [code, other] = sidesOf(row);
-    const source = tokenizer.encodeSource(code, preprocessing.sourceTokens);
+    const { read, unread } = tokenizer.describeSource(code, preprocessing.sourceTokens);
     const pair = row.kind === 'function' ? pairOf(row, preprocessing.target) : undefined;
     return {
       title: row.kind === 'state' ? row.code : row.name,
       place: row.kind === 'function' ? `${row.path}:${row.line}` : row.path,
       code,
       other,
-      read: source.slice(1, -1).map((id) => tokenizer.spell([id])),
-      unread: tokenizer.encodeSource(code).length - source.length,
+      read,
+      unread,
       ...(typeof pair === 'string'
         ? { dropped: pair }
         : pair && { summary: pair.summary, plain: plainSummary(pair.summary) }),

@@ -1,8 +1,13 @@
 // generation_config.json, in which an exported model keeps its decoding settings.
-import { decodeText, type Bytes } from '../data/sources/bytes';
-import { isFields } from '../data/sources/records';
-import { TOKEN_IDS } from '../model/files/config';
-import type { ModelFolder } from '../model/files/folder';
+import { isFields, type Fields } from '../data/sources/records';
+import type { Tokenizer } from '../data/tokenizer/tokenizer';
+import {
+  explained,
+  GENERATION_CONFIG,
+  readJsonFile,
+  type ModelFolder,
+} from '../model/files/folder';
+import type { ModelSpec } from '../model/spec';
 import { decodingSchema, THESIS_DECODING, type Decoding } from './settings';
 
 const NAMES = Object.entries({
@@ -13,24 +18,34 @@ const NAMES = Object.entries({
   earlyStopping: 'early_stopping',
 }) as [keyof Decoding, string][];
 
-export function writeGenerationConfig(decoding: Decoding): Bytes {
-  return new TextEncoder().encode(
-    JSON.stringify(
-      {
-        ...TOKEN_IDS,
-        ...Object.fromEntries(NAMES.map(([ours, theirs]) => [theirs, decoding[ours]])),
-      },
-      null,
-      2,
-    ),
+export function decodingFields(decoding: Decoding): Fields {
+  return Object.fromEntries(NAMES.map(([ours, theirs]) => [theirs, decoding[ours]]));
+}
+
+/** With it, Transformers' `generate` writes what the lab does. */
+export function generationConfigOf(
+  { family, architecture }: ModelSpec,
+  { stopping }: Tokenizer,
+  decoding: Decoding,
+): Fields {
+  return {
+    ...family.tokenIds(architecture),
+    ...decodingFields(decoding),
+    min_new_tokens: stopping.minTokens || undefined,
+    eos_token_id: stopping.endIds.length === 1 ? stopping.endIds[0] : stopping.endIds,
+  };
+}
+
+export async function readGenerationConfig(folder: ModelFolder): Promise<Fields> {
+  const json = await explained(folder, 'the decoding settings', () =>
+    readJsonFile(folder, GENERATION_CONFIG),
   );
+  return isFields(json) ? json : {};
 }
 
 /** The thesis's settings stand in for any that the folder lacks or the lab cannot follow. */
 export async function openDecoding(folder: ModelFolder): Promise<Decoding> {
-  const file = await folder.file('generation_config.json');
-  const json: unknown = file && JSON.parse(decodeText(await file.read(0, file.size)));
-  const fields = isFields(json) ? json : {};
+  const fields = await readGenerationConfig(folder);
   return decodingSchema.parse(
     Object.fromEntries(
       NAMES.map(([ours, theirs]) => [

@@ -1,55 +1,78 @@
 // The bookkeeping of one source's beam search, rule for rule as in Transformers.
-import { END, START } from '../model/architecture';
+import type { Stopping } from '../data/tokenizer/tokenizer';
+import type { Tokens } from '../model/packing';
 import type { Decoding } from './settings';
 
 export interface Beam {
-  /** Begins with the start token. */
-  tokens: number[];
+  /** Begins with what the output follows: a start token, or the prompt. */
+  tokens: Tokens;
   logProbability: number;
   /** The row that its parent had in the last step. */
   parent: number;
 }
 
 export interface Hypothesis {
-  /** Without the start and end tokens. */
+  /** All that was generated. The last is one that ends an output, unless it was cut off. */
   tokens: number[];
   score: number;
 }
 
+/** Below this, `topK` had no token to give. */
+const NO_TOKEN = -1e29;
+
 export class Search {
   /** Empty once the search is over. */
-  live: Beam[] = [{ tokens: [START], logProbability: 0, parent: 0 }];
+  live: Beam[];
   /** Best first. */
   finished: Hypothesis[] = [];
 
-  constructor(private readonly settings: Decoding) {}
+  /** `row` is the source's index in its batch. */
+  constructor(
+    private readonly settings: Decoding,
+    private readonly stopping: Stopping,
+    private readonly start: Tokens,
+    row: number,
+  ) {
+    this.live = [{ tokens: start, logProbability: 0, parent: row }];
+  }
 
   /** `best` has `2 * beams` (log-probability, token) pairs for each row; ours begin at `firstRow`. */
   advance(best: Float32Array, firstRow: number): void {
     const { beams, maxTokens, lengthPenalty, earlyStopping } = this.settings;
-    const candidates = this.live.flatMap((beam, index) =>
-      Array.from({ length: 2 * beams }, (_, rank) => {
-        const parent = firstRow + index;
-        const at = 2 * (parent * 2 * beams + rank);
-        return {
-          beam,
-          parent,
-          token: best[at + 1],
-          logProbability: beam.logProbability + best[at],
-        };
-      }),
-    );
-    candidates.sort((a, b) => b.logProbability - a.logProbability);
+    const { endIds, minTokens } = this.stopping;
+    const length = this.live[0].tokens.length - this.start.length + 1;
+    const candidates = this.live
+      .flatMap((beam, index) =>
+        Array.from({ length: 2 * beams }, (_, rank) => {
+          const parent = firstRow + index;
+          const at = 2 * (parent * 2 * beams + rank);
+          const token = best[at + 1];
+          return {
+            beam,
+            parent,
+            token,
+            ends: endIds.includes(token),
+            logProbability: beam.logProbability + best[at],
+          };
+        }),
+      )
+      .filter(
+        ({ ends, logProbability }) => logProbability > NO_TOKEN && (!ends || length > minTokens),
+      )
+      .sort((a, b) => b.logProbability - a.logProbability);
+    if (candidates.length === 0) throw new Error("The model's outputs are not finite numbers.");
 
-    const length = this.live[0].tokens.length;
     const normalized = (logProbability: number) => logProbability / length ** lengthPenalty;
     this.live = [];
-    candidates.slice(0, 2 * beams).forEach(({ beam, parent, token, logProbability }, rank) => {
-      const tokens = token === END ? beam.tokens : [...beam.tokens, token];
-      if (token !== END && length < maxTokens) {
-        if (this.live.length < beams) this.live.push({ tokens, logProbability, parent });
+    candidates.forEach(({ beam, parent, token, ends, logProbability }, rank) => {
+      if (!ends && length < maxTokens) {
+        if (this.live.length < beams)
+          this.live.push({ tokens: [...beam.tokens, token], logProbability, parent });
       } else if (rank < beams) {
-        this.finished.push({ tokens: tokens.slice(1), score: normalized(logProbability) });
+        this.finished.push({
+          tokens: [...beam.tokens.slice(this.start.length), token],
+          score: normalized(logProbability),
+        });
       }
     });
     this.finished = this.finished.sort((a, b) => b.score - a.score).slice(0, beams);

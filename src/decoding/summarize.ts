@@ -1,31 +1,29 @@
 // From sources to the text of their best summaries.
 import type { Tokenizer } from '../data/tokenizer/tokenizer';
-import type { EncoderDecoder } from '../model/encoderDecoder';
+import type { Model } from '../model/model';
 import { groupByTokens, type Tokens } from '../model/packing';
 import { beamSearch } from './beamSearch';
 import type { Decoding } from './settings';
 
-/** Bounds the source keys and the caches of one search, and its logits. */
+/** These bound one search's logits and activations, and its key/value cache. */
 const BATCH_TOKENS = 12_288;
+const CACHE_BYTES = 2 ** 28;
 
 export function searchBatches(
+  model: Model,
   sources: readonly Tokens[],
   { beams, maxTokens }: Decoding,
 ): Tokens[][] {
-  return groupByTokens(
-    sources,
-    ({ length }) => length + beams * Math.max(16, maxTokens),
-    BATCH_TOKENS,
-  );
+  const budget = Math.min(BATCH_TOKENS, CACHE_BYTES / model.kvCacheBytes);
+  return groupByTokens(sources, ({ length }) => length + beams * Math.max(16, maxTokens), budget);
 }
 
 export async function writeSummaries(
-  model: EncoderDecoder,
+  model: Model,
   tokenizer: Tokenizer,
   sources: readonly Tokens[],
   decoding: Decoding,
 ): Promise<string[]> {
-  return (await beamSearch(model, sources, decoding)).map(([best]) =>
-    tokenizer.decodeTarget(best.tokens),
-  );
+  const found = await beamSearch(model, sources, decoding, tokenizer.stopping);
+  return found.map(([best]) => tokenizer.decodeTarget(best.tokens));
 }

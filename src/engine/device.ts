@@ -30,6 +30,9 @@ export interface Device {
   trim(): void;
 }
 
+/** An allocation failed. Smaller micro-batches may get past it. */
+export class OutOfMemoryError extends Error {}
+
 let current: Device | undefined;
 
 export function setDevice(opened: Device): void {

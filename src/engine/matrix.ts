@@ -1,6 +1,7 @@
 // Two-dimensional views of TensorFlow.js tensors: the only thing that kernels read and write.
 import * as tf from '@tensorflow/tfjs';
 import { device } from './device';
+import type { Quantization } from './quantization';
 
 /** Element (row, column) lies at `offset + row * stride + column` of the tensor. */
 export interface Matrix {
@@ -11,6 +12,8 @@ export interface Matrix {
   readonly stride: number;
   /** TensorFlow.js has no f16, so each of the tensor's values then holds two elements. */
   readonly half: boolean;
+  /** If set, the elements are the words of packed weights, which only a product's `b` may be. */
+  readonly quantization?: Quantization;
 }
 
 /** A run of rows, such as one sequence of a packed batch. */
@@ -46,8 +49,7 @@ export function download(matrix: Matrix): Promise<Float32Array> {
 }
 
 export function sliceRows(matrix: Matrix, { start, length }: Span): Matrix {
-  const { tensor, offset, columns, stride, half } = matrix;
-  return { tensor, offset: offset + start * stride, rows: length, columns, stride, half };
+  return { ...matrix, offset: matrix.offset + start * matrix.stride, rows: length };
 }
 
 export function sliceColumns(matrix: Matrix, start: number, columns: number): Matrix {
@@ -90,8 +92,19 @@ export function release(matrix: Matrix): void {
 }
 
 /** Allocates a matrix that belongs to no scope and lives until it is released. */
-export function allocateLasting(rows: number, columns: number, half = false): Matrix {
-  const matrix = retain(allocateFloats(rows, columns, half));
-  matrix.tensor.dispose();
+export function allocateLasting(
+  rows: number,
+  columns: number,
+  type: 'float32' | 'float16' | 'int32' = 'float32',
+): Matrix {
+  const matrix = retain(
+    type === 'float16' ? allocateFloats(rows, columns, true) : allocate(rows, columns, type),
+  );
+  disown(matrix);
   return matrix;
+}
+
+/** Ends its scope's hold on a matrix early. It is freed unless it is retained. */
+export function disown(matrix: Matrix): void {
+  matrix.tensor.dispose();
 }

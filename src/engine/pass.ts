@@ -1,5 +1,5 @@
 // What one trip through a model shares: its tape, if it learns, and its dropout counter.
-import { scoped, type Matrix } from './matrix';
+import { disown, scoped, type Matrix } from './matrix';
 import { dropoutMask, type DropoutMask } from './ops/dropout/mask';
 import { deriveSeed } from './random';
 import type { Tape } from './tape';
@@ -31,8 +31,27 @@ export class Pass {
     return dropoutMask(rate, deriveSeed(seed, this.site++));
   }
 
-  /** Runs one layer and frees its temporaries. `inputs` lists every activation that it reads. */
-  layer<Outputs extends Record<string, Matrix>>(inputs: Matrix[], run: () => Outputs): Outputs {
+  /**
+   * Runs one layer, and frees its temporaries and the `stream` that it came from, unless the tape
+   * needs them. `shared` lists every other activation that it reads.
+   */
+  layer<Stream extends Partial<Record<string, Matrix>>, Outputs extends Record<string, Matrix>>(
+    stream: Stream,
+    shared: readonly Matrix[],
+    run: (stream: Stream) => Outputs,
+  ): Outputs {
+    const inputs = Object.values<Matrix | undefined>(stream).filter(
+      (matrix) => matrix !== undefined,
+    );
+    const outputs = this.checkpoint([...inputs, ...shared], () => run(stream));
+    inputs.forEach(disown);
+    return outputs;
+  }
+
+  private checkpoint<Outputs extends Record<string, Matrix>>(
+    inputs: Matrix[],
+    run: () => Outputs,
+  ): Outputs {
     const { tape, site } = this;
     if (!tape || !this.options.checkpointing) return scoped(run);
 

@@ -2,12 +2,18 @@
 // saved activation as soon as its op is done, and lets ops add into lasting gradient buffers.
 import type { Tensor } from '@tensorflow/tfjs';
 import { allocateLike, release, retain, scoped, type Matrix } from './matrix';
-import { addInto } from './ops/rows';
+import { addInto, fill } from './ops/rows';
 
 interface Node {
   outputs: readonly Matrix[];
   saved: readonly Matrix[];
   backward: (gradients: (Matrix | undefined)[]) => void;
+}
+
+/** Gradients are kept by tensor, so a part of one would be given the gradient of the whole. */
+function assertWhole({ tensor, offset, rows, columns, stride }: Matrix): void {
+  if (offset !== 0 || rows !== tensor.shape[0] || columns !== stride)
+    throw new Error('A slice has no gradient of its own: copy it with an op from ops/reshape.');
 }
 
 export class Tape {
@@ -35,6 +41,7 @@ export class Tape {
   /** Adds to the gradient of `matrix`. The caller must not use `gradient` afterwards. */
   add(matrix: Matrix, gradient: Matrix): void {
     if (!this.tracked.has(matrix.tensor)) return;
+    assertWhole(matrix);
     const existing = this.gradients.get(matrix.tensor);
     if (existing) addInto(gradient, existing);
     else this.gradients.set(matrix.tensor, retain(gradient));
@@ -42,11 +49,19 @@ export class Tape {
 
   /** Where a kernel should put the gradient of `matrix`, and whether it must add to what is there. */
   destination(matrix: Matrix): { out: Matrix; accumulate: boolean } {
+    assertWhole(matrix);
     const existing = this.gradients.get(matrix.tensor);
     if (existing) return { out: existing, accumulate: true };
     const out = allocateLike(matrix);
     this.add(matrix, out);
     return { out, accumulate: false };
+  }
+
+  /** The gradient of `matrix` so far, for a kernel that adds to it. */
+  accumulator(matrix: Matrix): Matrix {
+    const { out, accumulate } = this.destination(matrix);
+    if (!accumulate) fill(out, 0);
+    return out;
   }
 
   get length(): number {

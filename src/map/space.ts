@@ -1,12 +1,14 @@
 // A map's points under one encoder: their vectors and layouts, which are cached, and questions about them.
 import { cluster, pca } from '../data/projection';
+import { identify } from '../data/sources/hash';
 import { dot, unitRows } from '../data/vectors';
-import { Encoder } from '../model/encoder';
 import { preprocessingOf } from '../model/files/config';
-import { openModel, WEIGHT_FILES, type ModelFolder } from '../model/files/folder';
-import { loadWeights } from '../model/weights';
+import { openModel, type ModelFiles } from '../model/files/open';
+import type { ModelLoader } from '../model/loader';
+import type { Encoder } from '../model/model';
+import { buildEncoder } from '../model/spec';
 import { Table, type StoredRecord } from '../storage/database';
-import { fileOf, hashFile, identify, saving, storeFile } from '../storage/files';
+import { fileOf, saving, storeFile } from '../storage/files';
 import { embedAll } from '../training/embedding';
 import type { MapPoint, Triplet } from './points';
 
@@ -26,7 +28,7 @@ export interface Neighbour {
 const maps = new Table<StoredRecord & { name: string }>('map');
 const CLUSTERS = 8;
 const NEIGHBOURS = 8;
-const BATCH_ROWS = 200;
+const BATCH_ROWS = 50;
 
 export class MapSpace {
   private vectors: Float32Array[] = [];
@@ -38,36 +40,33 @@ export class MapSpace {
   ) {}
 
   static async open(
-    folder: ModelFolder,
+    files: ModelFiles,
+    loader: ModelLoader,
     choice: EncoderChoice,
     points: readonly MapPoint[],
     onProgress: (share: number) => void,
   ): Promise<MapSpace> {
-    const saved = await openModel(folder);
+    const saved = await openModel(files);
     const { sourceTokens } = preprocessingOf(saved);
-    const encoder = new Encoder(saved.architecture);
-    let loading: Promise<void> | undefined;
+    async function load(): Promise<Encoder> {
+      if (choice.untrained === undefined) return loader.load(saved, buildEncoder);
+      const encoder = buildEncoder(saved);
+      encoder.parameters.initialize(choice.untrained);
+      return encoder;
+    }
+    let loading: Promise<Encoder> | undefined;
     async function embed(codes: string[]): Promise<Float32Array[]> {
-      await (loading ??= loadWeights(
-        encoder.parameters,
-        choice.untrained === undefined ? [saved.weights] : [],
-        choice.untrained,
-      ));
+      loading ??= load();
       return embedAll(
-        encoder,
-        codes.map((code) => saved.tokenizer.encodeSource(code, sourceTokens)),
+        await loading,
+        codes.map((code) => saved.tokenizer.encodeCode(code, sourceTokens)),
         () => Promise.resolve(),
       );
     }
     // Every other name stands for weights that never change.
-    const weights = choice.model === 'starter' ? await folder.file(WEIGHT_FILES[0]) : undefined;
+    const weights = choice.model === 'starter' ? await saved.baseHash() : undefined;
     const codes = points.map(({ code }) => code);
-    const id = await identify([
-      codes,
-      choice.model,
-      choice.untrained,
-      weights && (await hashFile(weights)),
-    ]);
+    const id = await identify([codes, choice.model, choice.untrained, weights]);
     const space = new MapSpace(id, `${points.length} functions under ${choice.label}`, embed);
     const { width } = saved.architecture;
     const flat = await space.cached('vectors', async () => {

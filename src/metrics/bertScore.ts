@@ -1,11 +1,10 @@
 // BERTScore F1 with no weighting or rescaling: each token takes its best cosine on the other side.
 // It credits paraphrase, but its range is narrow and depends on the scorer, which is always named.
-import type { Tokenizer } from '../data/tokenizer/tokenizer';
+import type { Codec } from '../data/tokenizer/codec';
 import { dot, unitRows } from '../data/vectors';
 import { download, scoped } from '../engine/matrix';
 import { Pass } from '../engine/pass';
-import { END, FIRST_POSITION, START } from '../model/architecture';
-import type { Encoder } from '../model/encoder';
+import type { Encoder } from '../model/model';
 import { pack } from '../model/packing';
 import { mean } from './scores';
 
@@ -19,21 +18,25 @@ function coverage(tokens: Float32Array[], others: Float32Array[]): number {
 /** Scores several predictions against each reference. `scorer` ends at the layer to be compared. */
 export async function bertScores(
   scorer: Encoder,
-  tokenizer: Tokenizer,
+  codec: Codec,
+  longest: number,
   rows: readonly { reference: string; predictions: string[] }[],
 ): Promise<number[][]> {
-  const { width, positions } = scorer.architecture;
+  const { width } = scorer.architecture;
   const texts = [
     ...new Set(rows.flatMap(({ reference, predictions }) => [reference, ...predictions])),
   ];
   const packed = pack(
     texts.map((text) => [
-      START,
-      ...tokenizer.encode(text.trim() && ` ${text.trim()}`, positions - FIRST_POSITION - 2),
-      END,
+      ...codec.prefix,
+      ...codec.encode(text.trim() && ` ${text.trim()}`, longest - 2),
+      ...codec.suffix,
     ]),
   );
-  const all = unitRows(await scoped(() => download(scorer.encode(new Pass(), packed))), width);
+  const all = unitRows(
+    await scoped(() => download(scorer.hiddenStates(new Pass(), packed))),
+    width,
+  );
   const vectors = new Map(
     packed.spans.map(({ start, length }, index) => [
       texts[index],

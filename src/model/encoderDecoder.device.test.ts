@@ -3,7 +3,7 @@ import { beamSearch } from '../decoding/beamSearch';
 import { download, scoped } from '../engine/matrix';
 import { Pass } from '../engine/pass';
 import { expectClose } from '../engine/testing/compare';
-import { backpropagate, EXAMPLES, gradientsOf, newModel } from './testing/models';
+import { backpropagate, EXAMPLES, gradientsOf, newModel, STOPPING } from './testing/models';
 
 const lossesOf = (model, examples) => scoped(() => download(model.losses(new Pass(), examples)));
 
@@ -42,7 +42,7 @@ test.each([false, true])(
 test('frozen layers get no gradient, and the others get theirs in full', async () => {
   const whole = newModel();
   const frozen = newModel();
-  frozen.unfreezeTopLayers(1);
+  frozen.parameters.unfreezeTopLayers(1);
   await backpropagate(whole, EXAMPLES);
   await backpropagate(frozen, EXAMPLES);
   const expected = await gradientsOf(whole);
@@ -71,10 +71,11 @@ test('cached decoding with the copy head gives the scores of teacher forcing', a
     model,
     EXAMPLES.map(({ source }) => source),
     settings,
+    STOPPING,
   );
   for (const [index, { source }] of EXAMPLES.entries()) {
     for (const { tokens, score } of found[index]) {
-      const losses = await lossesOf(model, [{ source, target: [...tokens, 2].slice(0, 5) }]);
+      const losses = await lossesOf(model, [{ source, target: tokens }]);
       expect(-losses.reduce((sum, loss) => sum + loss)).toBeCloseTo(score, 4);
     }
   }

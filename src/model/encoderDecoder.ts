@@ -1,68 +1,107 @@
-// The whole model: code in, summary out.
-import { upload, type Matrix } from '../engine/matrix';
-import { attentionLayout, pairSpans } from '../engine/ops/attention/layout';
-import { crossEntropy } from '../engine/ops/crossEntropy';
-import { Parameters } from '../engine/parameters';
-import type { Pass } from '../engine/pass';
-import { START, type Architecture } from './architecture';
-import { Decoder, type Context } from './decoder';
-import { Encoder } from './encoder';
-import { pack, type Tokens } from './packing';
+// What RoBERTa and T5 share: a decoder that attends to an encoder's output, in training and in decoding.
+import { disown, scoped, upload, type Matrix } from '../engine/matrix';
+import {
+  attentionLayout,
+  pairSpans,
+  type Layout,
+  type Segment,
+} from '../engine/ops/attention/layout';
+import { Pass } from '../engine/pass';
+import { KvCache } from './kvCache';
+import {
+  Model,
+  type AttentionObserver,
+  type DecodeSession,
+  type Encoded,
+  type Example,
+  type Prediction,
+} from './model';
+import { pack, type Packed, type Tokens } from './packing';
+import { withinSequences, type SelfAttention } from './selfAttention';
 
-export interface Example {
-  source: Tokens;
-  /** Ends with the end token. The decoder reads the start token and all of it but that. */
-  target: Tokens;
+/** The source, as the decoder sees it. */
+export interface CrossAttention {
+  /** The encoder's output, and the ids of its tokens. */
+  memory: Matrix;
+  sourceIds: Matrix;
+  layout: Layout;
+  keysValues(layer: number): Matrix;
+  observe?: AttentionObserver;
 }
 
-export class EncoderDecoder {
-  readonly parameters = new Parameters();
-  readonly encoder: Encoder;
-  readonly decoder: Decoder;
+export abstract class EncoderDecoder extends Model {
+  /** What the decoder reads first. */
+  protected abstract readonly startToken: number;
 
-  constructor(readonly architecture: Architecture) {
-    this.encoder = new Encoder(architecture, this.parameters);
-    const sharedWords = architecture.sharedEmbeddings ? this.encoder.input.words : undefined;
-    this.decoder = new Decoder(architecture, this.parameters, sharedWords);
+  /** A decoder layer's keys and values for the source: `[source tokens, 2 * heads * headDim]`. */
+  protected abstract projectMemory(pass: Pass, layer: number, memory: Matrix): Matrix;
+  protected abstract runDecoder(
+    pass: Pass,
+    tokens: Omit<Packed, 'spans'>,
+    self: SelfAttention,
+    cross: CrossAttention,
+  ): Prediction;
+
+  encode(pass: Pass, examples: readonly Example[]): Encoded {
+    const batch = pack(examples.map(({ source }) => source));
+    return { states: this.hiddenStates(pass, batch), sources: batch.spans };
   }
 
-  /** The decoder's output at every target token, given the true tokens before it. */
-  teacherForce(
+  decode(
     pass: Pass,
     examples: readonly Example[],
-    encoded?: Matrix,
-    observe?: Context['observe'],
-  ): ReturnType<Decoder['decode']> {
-    const source = pack(examples.map(({ source }) => source));
-    const shifted = pack(examples.map(({ target }) => [START, ...target.slice(0, -1)]));
-    const memory = encoded ?? this.encoder.encode(pass, source);
-    return this.decoder.decode(pass, shifted, {
-      memory,
-      sourceIds: upload(source.ids),
-      selfLayout: attentionLayout(pairSpans(shifted.spans), true),
-      crossLayout: attentionLayout(pairSpans(shifted.spans, source.spans)),
+    { states, sources }: Encoded,
+    observe?: AttentionObserver,
+  ): Prediction {
+    const shifted = pack(examples.map(({ target }) => [this.startToken, ...target.slice(0, -1)]));
+    return this.runDecoder(pass, shifted, withinSequences(shifted.spans, { causal: true }), {
+      memory: states,
+      sourceIds: upload(pack(examples.map(({ source }) => source)).ids),
+      layout: attentionLayout(pairSpans(shifted.spans, sources)),
+      keysValues: (layer) => this.projectMemory(pass, layer, states),
       observe,
-      selfKeys: (_, projected) => projected,
-      crossKeys: (layer) => this.decoder.projectMemory(pass, layer, memory),
     });
   }
 
-  /** Each target token's loss, `[tokens, 1]`. A tape gets the gradient of their sum times `scale`. */
-  losses(pass: Pass, examples: readonly Example[], scale = 1, encoded?: Matrix): Matrix {
-    const { hidden, copy } = this.teacherForce(pass, examples, encoded);
-    const labels = pack(examples.map(({ target }) => target)).ids;
-    return crossEntropy(pass, hidden, this.decoder.projection, labels, { copy, scale });
-  }
-
-  /** Freezes the encoder but for its top layers. A shared embedding table counts as the encoder's. */
-  unfreezeTopLayers(count: number | 'all'): void {
-    for (const parameter of this.parameters.all) {
-      const [name] = parameter.names;
-      const layer = Number(/^encoder\.encoder\.layer\.(\d+)/.exec(name)?.[1] ?? -Infinity);
-      parameter.trainable =
-        count === 'all' ||
-        name.startsWith('decoder.') ||
-        layer >= this.architecture.encoderLayers - count;
-    }
+  /** A source's keys and values are made once, and shared by its beams. */
+  prefill(prompts: readonly Tokens[], beams: number): DecodeSession {
+    const pass = new Pass();
+    const batch = pack(prompts);
+    const kvCache = new KvCache(prompts.length, beams);
+    const { memory, sourceIds, projected } = scoped(() => {
+      const states = this.hiddenStates(pass, batch);
+      const { decoderLayers: length } = this.architecture;
+      return {
+        memory: states,
+        sourceIds: upload(batch.ids),
+        projected: Array.from({ length }, (_, layer) => this.projectMemory(pass, layer, states)),
+      };
+    });
+    let sourceOfRow = batch.spans;
+    return {
+      starts: prompts.map(() => [this.startToken]),
+      step: (ids, parents) => {
+        sourceOfRow = parents.map((parent) => sourceOfRow[parent]);
+        const segments: Segment[] = [];
+        sourceOfRow.forEach((keys, row) => {
+          const last = segments.at(-1);
+          if (last?.keys === keys)
+            last.queries = { ...last.queries, length: last.queries.length + 1 };
+          else segments.push({ queries: { start: row, length: 1 }, keys });
+        });
+        const { positionIds, selfAttention } = kvCache.step(parents);
+        const { hidden, copy } = this.runDecoder(pass, { ids, positionIds }, selfAttention, {
+          memory,
+          sourceIds,
+          layout: attentionLayout(segments),
+          keysValues: (layer) => projected[layer],
+        });
+        return { logits: this.logits(hidden), copy };
+      },
+      dispose() {
+        [memory, sourceIds, ...projected].forEach(disown);
+        kvCache.dispose();
+      },
+    };
   }
 }

@@ -1,6 +1,5 @@
 // Batches hold real tokens end to end, with no padding.
 import type { Span } from '../engine/matrix';
-import { FIRST_POSITION } from './architecture';
 
 export type Tokens = readonly number[];
 
@@ -20,7 +19,7 @@ export function pack(sequences: readonly Tokens[]): Packed {
   const spans = sequences.map((sequence) => {
     const start = at;
     ids.set(sequence, start);
-    for (let i = 0; i < sequence.length; i++) positionIds[at++] = FIRST_POSITION + i;
+    for (let i = 0; i < sequence.length; i++) positionIds[at++] = i;
     return { start, length: sequence.length };
   });
   return { ids, positionIds, spans };

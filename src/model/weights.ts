@@ -1,24 +1,52 @@
-// Where a model's values come from: a checkpoint, a pretrained file or an archive, read by name.
+// Where a model's values come from: a checkpoint, a pretrained file or an adapter, read by name.
 import type { Parameters } from '../engine/parameters';
+import { piecesOf, type StoredTensor } from './files/tensors';
 
 export interface Weights {
-  has(name: string): boolean;
-  read(name: string): Promise<Float32Array>;
+  get(name: string): StoredTensor | undefined;
+}
+
+/** Each tensor from the first of the sources that has it. */
+export const firstOf = (...sources: (Weights | undefined)[]): Weights => ({
+  get: (name) => sources.map((weights) => weights?.get(name)).find(Boolean),
+});
+
+export function checkShape(name: string, { shape }: StoredTensor, needed: number[]): void {
+  if (shape.join() !== needed.join())
+    throw new Error(
+      `${name} is ${shape.join(' by ')}, where the model needs ${needed.join(' by ')}`,
+    );
+}
+
+function allFinite(values: Float32Array): boolean {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return Number.isFinite(sum);
 }
 
 /**
- * Fills every parameter from the first source that has it, one tensor at a time. With a seed the
- * rest start at random; without one, a missing tensor is an error.
+ * Fills every parameter that is not on the device yet. With a seed, those that can train and are
+ * missing start at random; otherwise a missing tensor is an error.
  */
 export async function loadWeights(
   parameters: Parameters,
-  sources: readonly Weights[],
+  weights: Weights,
   seed?: number,
 ): Promise<void> {
-  for (const name of parameters.names) {
-    const source = sources.find((weights) => weights.has(name));
-    if (source) parameters.write(name, await source.read(name));
-    else if (seed !== undefined) parameters.initialize(seed, [name]);
-    else throw new Error(`The weights lack ${name}.`);
+  const unfrozen = new Set(parameters.unfrozen.flatMap(({ names }) => names));
+  for (const name of parameters.names.filter((one) => !parameters.isLoaded(one))) {
+    const tensor = weights.get(name);
+    if (!tensor) {
+      if (seed === undefined || !unfrozen.has(name)) throw new Error(`The weights lack ${name}.`);
+      parameters.initialize(seed, [name]);
+      continue;
+    }
+    checkShape(name, tensor, parameters.shapeOf(name));
+    for (const piece of piecesOf(tensor)) {
+      const values = await tensor.read(piece);
+      if (!allFinite(values))
+        throw new Error(`The weights are damaged: ${name} holds values that are not finite.`);
+      parameters.write(name, values, piece.start);
+    }
   }
 }

@@ -1,8 +1,8 @@
 // The one IndexedDB store. It holds records, each with a format version, and the chunks of files.
 import { createStore, del, get, promisifyRequest, set } from 'idb-keyval';
 
-/** Raise this, and add a step to `upgrade`, whenever a stored shape changes. */
-export const FORMAT = 1;
+/** Raise this, and give the table a migration, whenever a stored shape changes. */
+export const FORMAT = 2;
 
 /** A file's contents, as the hashes of its chunks in order. */
 export interface StoredFile {
@@ -23,13 +23,19 @@ export const store = createStore('docstring-lab', 'records');
 export const keysUnder = (prefix: string): IDBKeyRange =>
   IDBKeyRange.bound(`${prefix}/`, `${prefix}0`, false, true);
 
+/** Takes a value of an earlier format to the present one. */
+export type Migration<Value> = (value: Value) => Value;
+
 /** Brings a record of any released format up to the present one. */
-export function upgrade<Value>({ format, value }: { format: number; value: Value }): Value {
+export function upgrade<Value>(
+  { format, value }: { format: number; value: Value },
+  migrate?: Migration<Value>,
+): Value {
   if (format > FORMAT)
     throw new Error(
       `This was stored by a newer version of the lab (format ${format}). Update the lab to open it.`,
     );
-  return value;
+  return format < FORMAT && migrate ? migrate(value) : value;
 }
 
 function explainFullDisk(cause: unknown): never {
@@ -45,11 +51,14 @@ export function write(key: string, value: unknown): Promise<void> {
 }
 
 export class Table<Value extends StoredRecord> {
-  constructor(readonly kind: Kind) {}
+  constructor(
+    readonly kind: Kind,
+    private readonly migrate?: Migration<Value>,
+  ) {}
 
   async get(id: string): Promise<Value | undefined> {
     const stored = await get<{ format: number; value: Value }>(`${this.kind}/${id}`, store);
-    return stored && upgrade(stored);
+    return stored && upgrade(stored, this.migrate);
   }
 
   put(id: string, value: Value): Promise<void> {
@@ -63,7 +72,7 @@ export class Table<Value extends StoredRecord> {
       const reading = objects.get(key) as IDBRequest<{ format: number; value: Value } | undefined>;
       reading.onsuccess = () =>
         reading.result &&
-        objects.put({ format: FORMAT, value: change(upgrade(reading.result)) }, key);
+        objects.put({ format: FORMAT, value: change(upgrade(reading.result, this.migrate)) }, key);
       return promisifyRequest(objects.transaction);
     }).catch(explainFullDisk);
   }
@@ -82,7 +91,7 @@ export class Table<Value extends StoredRecord> {
     );
     return values.map((stored, index) => [
       (keys[index] as string).slice(this.kind.length + 1),
-      upgrade(stored),
+      upgrade(stored, this.migrate),
     ]);
   }
 }

@@ -1,7 +1,8 @@
 // Imported data sets: their rows as JSON Lines, and an account of what was left out.
 import { describeProblem, isProblem, type Item, type Problem, type Row } from '../data/rows';
+import { identify } from '../data/sources/hash';
 import { Table, type StoredRecord } from './database';
-import { identify, readLines, saving, storeLines } from './files';
+import { readLines, saving, storeLines } from './files';
 
 export interface Dataset extends StoredRecord {
   /** A hash of the rows. */

@@ -9,6 +9,7 @@ import {
   type Bytes,
   type ByteSource,
 } from '../data/sources/bytes';
+import { CHUNK_BYTES, sha256 } from '../data/sources/hash';
 import {
   keysUnder,
   KINDS,
@@ -18,26 +19,6 @@ import {
   type StoredFile,
   type StoredRecord,
 } from './database';
-
-export const CHUNK_BYTES = 2 ** 23;
-
-export async function sha256(content: Bytes | string): Promise<string> {
-  const digest = await crypto.subtle.digest(
-    'SHA-256',
-    typeof content === 'string' ? new TextEncoder().encode(content) : content,
-  );
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
-}
-
-/** A short name for any JSON value. */
-export const identify = async (value: unknown): Promise<string> =>
-  (await sha256(JSON.stringify(value))).slice(0, 24);
-
-export async function hashFile(source: ByteSource): Promise<string> {
-  const hashes: string[] = [];
-  for await (const chunk of chunksOf(source, CHUNK_BYTES)) hashes.push(await sha256(chunk));
-  return identify(hashes);
-}
 
 /** Chunks and the record that lists them must be written inside one call of this. */
 export function saving<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -109,6 +90,7 @@ export function openFile({ size, chunks }: StoredFile): ByteSource {
   const kept = new Map<number, Promise<Bytes>>();
   return {
     size,
+    chunkHashes: chunks,
     async read(start, end) {
       const result = new Uint8Array(end - start);
       for (let index = Math.floor(start / CHUNK_BYTES); index * CHUNK_BYTES < end; index++) {

@@ -5,6 +5,16 @@ export interface StoredModel extends StoredRecord {
   name: string;
   /** Files that the hub was asked for and does not have. */
   absent: string[];
+  /** The hub's commit that its files are from, if the hub said. */
+  commit?: string;
+  /** Set for a download that a person added, which screens then offer. */
+  added?: boolean;
 }
 
 export const models = new Table<StoredModel>('model');
+
+/** `owner/name`, perhaps with `@revision`. */
+export const isHubName = (name: string): boolean => /^\w[\w.-]*\/\w[\w.-]*(@[\w./-]+)?$/.test(name);
+
+export const describeDownload = (file: string, done: number, total: number): string =>
+  `Downloading ${file}: ${Math.round(done / 1e6)} of ${Math.round(total / 1e6)} MB`;

@@ -1,10 +1,13 @@
 // Models that the lab did not train: downloads from the hub, and folders that a person brought.
 import type { Hub, HubFile } from '../data/hub/client';
 import { chunksOf, fromBytes, type ByteSource } from '../data/sources/bytes';
-import { MODEL_FILES, openModel, WEIGHT_FILES, type ModelFolder } from '../model/files/folder';
+import { CHUNK_BYTES, identify } from '../data/sources/hash';
+import { ADAPTER_CONFIG, CONFIG, WEIGHTS, type ModelFolder } from '../model/files/folder';
+import { isAdapter, listFiles, openModel } from '../model/files/open';
+import { openAdapter } from '../model/files/peft';
 import { type StoredFile, type StoredRecord } from './database';
-import { CHUNK_BYTES, identify, openFile, saving, storeChunk, storeFile } from './files';
-import { models } from './modelRecords';
+import { openFile, saving, storeChunk, storeFile } from './files';
+import { models, type StoredModel } from './modelRecords';
 
 /** The hub's safetensors conversions of models whose main branch has only a pickle. */
 const CONVERSIONS: Partial<Record<string, string>> = {
@@ -24,33 +27,65 @@ export const storedFolder = (label: string, { files }: StoredRecord): ModelFolde
 
 const isWhole = ({ size, chunks }: StoredFile) => chunks.length * CHUNK_BYTES >= size;
 
-async function openRemote(hub: Hub, file: HubFile): Promise<ByteSource | undefined> {
+async function openRemote(
+  hub: Hub,
+  file: HubFile,
+  onMain: boolean,
+): Promise<(ByteSource & { commit?: string }) | undefined> {
   if (/\.(json|txt)$/.test(file.path)) {
-    const bytes = await hub.whole(file);
-    return bytes && fromBytes(bytes);
+    const reply = await hub.whole(file);
+    return reply && { ...fromBytes(reply.bytes), commit: reply.commit };
   }
-  const conversion =
-    file.path === WEIGHT_FILES[0] && file.revision === 'main' && CONVERSIONS[file.repository];
+  const conversion = file.path === WEIGHTS && onMain && CONVERSIONS[file.repository];
   return (
     (await hub.open(file)) ?? (conversion ? hub.open({ ...file, revision: conversion }) : undefined)
   );
 }
 
-/** `name` is `owner/name`, perhaps with `@revision`. Each file is fetched once, and resumes. */
-export function hubFolder(hub: Hub, name: string, onProgress?: DownloadProgress): ModelFolder {
+/** An adapter names its base by commit, which may be the one that the plain name already fetched. */
+async function findRecord(name: string): Promise<StoredModel> {
   const [repository, revision = 'main'] = name.split('@');
+  const plain = await models.get(repository);
+  if (plain?.commit === revision) return plain;
+  return (await models.get(name)) ?? { name, absent: [], files: {} };
+}
+
+/** Returns the name that it is listed under. */
+export async function markAdded(name: string): Promise<string> {
+  const { name: id } = await findRecord(name);
+  await models.update(id, (record) => ({ ...record, added: true }));
+  return id;
+}
+
+/**
+ * `name` is `owner/name`, perhaps with `@revision`. Each file is fetched once, and resumes. All come
+ * from the commit that the first did.
+ */
+export function hubFolder(
+  hub: Hub,
+  name: string,
+  onProgress?: DownloadProgress,
+): ModelFolder & { revision(): Promise<string | null> } {
+  const [repository, revision = 'main'] = name.split('@');
+
   async function download(path: string): Promise<ByteSource | undefined> {
-    const record = (await models.get(name)) ?? { name, absent: [], files: {} };
+    const record = await findRecord(name);
     let file = record.files[path];
     if (file && isWhole(file)) return openFile(file);
     if (record.absent.includes(path)) return undefined;
 
-    const remote = await openRemote(hub, { repository, revision, path });
+    const address = { repository, revision: record.commit ?? revision, path };
+    const remote = await openRemote(
+      hub,
+      address,
+      record.name === repository || revision === record.commit,
+    );
     if (!remote) {
-      if (record.files['config.json'])
-        await models.put(name, { ...record, absent: [...record.absent, path] });
+      if (record.files[CONFIG] ?? record.files[ADAPTER_CONFIG])
+        await models.put(record.name, { ...record, absent: [...record.absent, path] });
       return undefined;
     }
+    if (Object.keys(record.files).length === 0) record.commit = remote.commit;
     if (file?.size !== remote.size) record.files[path] = file = { size: remote.size, chunks: [] };
     for (const { chunks, size } = file; !isWhole(file);) {
       const start = chunks.length * CHUNK_BYTES;
@@ -58,25 +93,27 @@ export function hubFolder(hub: Hub, name: string, onProgress?: DownloadProgress)
       const bytes = await remote.read(start, Math.min(size, start + CHUNK_BYTES));
       await saving(async () => {
         chunks.push(await storeChunk(bytes));
-        await models.put(name, record);
+        await models.put(record.name, record);
       });
     }
     return openFile(file);
   }
+
   return {
     label: name,
-    file: (path) => navigator.locks.request(`download/${name}`, () => download(path)),
+    file: (path) => navigator.locks.request(`download/${repository}`, () => download(path)),
+    revision: async () =>
+      (await findRecord(name)).commit ?? (name === repository ? null : revision),
   };
 }
 
 /** Checks and copies a folder, and returns the name that experiments know it by. */
 export async function importModel(folder: ModelFolder): Promise<string> {
-  await openModel(folder);
+  await ((await isAdapter(folder)) ? openAdapter(folder) : openModel({ folder, base: folder }));
   return saving(async () => {
     const files: StoredRecord['files'] = {};
-    for (const name of MODEL_FILES) {
-      const file =
-        name === WEIGHT_FILES[1] && files[WEIGHT_FILES[0]] ? undefined : await folder.file(name);
+    for (const name of await listFiles(folder)) {
+      const file = await folder.file(name);
       if (file) files[name] = await storeFile(chunksOf(file, CHUNK_BYTES));
     }
     const id = `folder:${await identify(files)}`;

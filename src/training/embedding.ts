@@ -6,15 +6,12 @@ import { unitRows } from '../data/vectors';
 import { download, scoped } from '../engine/matrix';
 import { Pass } from '../engine/pass';
 import { measureSpace, type Space } from '../metrics/embeddingSpace';
-import { START } from '../model/architecture';
-import type { Encoder } from '../model/encoder';
+import type { Encoder } from '../model/model';
 import { groupByTokens, type Tokens } from '../model/packing';
 import { loadParser } from '../python/parser';
 import { renameVariables } from '../python/rename';
 
 const BATCH_TOKENS = 2048;
-/** CodeSearchNet's convention: each query is ranked among a thousand functions. */
-const CANDIDATES = 1000;
 
 export type Between = () => Promise<void>;
 
@@ -41,10 +38,9 @@ export async function probeEncoder(
   encoder: Encoder,
   tokenizer: Tokenizer,
   lengths: Lengths,
-  test: readonly Pair[],
+  pairs: readonly Pair[],
   between: Between,
 ): Promise<Space> {
-  const pairs = test.slice(0, CANDIDATES);
   const parse = await loadParser();
   const embed = (encode: (pair: Pair) => Tokens) => embedAll(encoder, pairs.map(encode), between);
   const positiveOf = positiveFinder(pairs, byTfIdf(pairs));
@@ -53,13 +49,12 @@ export async function probeEncoder(
     return positive === undefined ? [] : [[row, positive]];
   });
   const vectors = {
-    code: await embed(({ code }) => tokenizer.encodeSource(code, lengths.sourceTokens)),
-    summaries: await embed(({ summary }) => [
-      START,
-      ...tokenizer.encodeTarget(summary, lengths.targetTokens),
-    ]),
+    code: await embed(({ code }) => tokenizer.encodeCode(code, lengths.sourceTokens)),
+    summaries: await embed(({ summary }) =>
+      tokenizer.targetAsSource(tokenizer.encodeTarget(summary, lengths.targetTokens)),
+    ),
     renamed: await embed(({ code }) =>
-      tokenizer.encodeSource(renameVariables(parse, code), lengths.sourceTokens),
+      tokenizer.encodeCode(renameVariables(parse, code), lengths.sourceTokens),
     ),
   };
   return measureSpace(vectors, related);

@@ -5,9 +5,9 @@ import { device } from '../engine/device';
 import { download, scoped } from '../engine/matrix';
 import { AdamW } from '../engine/optimizers/adamw';
 import { measureGradients } from '../engine/optimizers/clipping';
-import type { Architecture } from '../model/architecture';
-import { Encoder } from '../model/encoder';
-import { EncoderDecoder } from '../model/encoderDecoder';
+import { countWeights } from '../engine/parameters';
+import { inFirstLayer } from '../model/lora';
+import { buildEncoder, buildModel, resized, type ModelSpec } from '../model/spec';
 import { scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { dummyExamples, planMemory } from './memoryPlan';
@@ -19,6 +19,8 @@ import { decodingWork, trainingWork } from './work';
 
 export interface Estimate {
   parameters: number;
+  /** Those that train. */
+  trainable: number;
   seconds: number;
   memoryBytes: number;
   diskBytes: number;
@@ -43,23 +45,27 @@ async function time(work: () => Promise<unknown>): Promise<number> {
 
 /** Seconds for each operation of training and of decoding, and for each parameter of an update. */
 async function measureRates(
-  { architecture, shape }: Scale,
+  { spec, lengths }: Scale,
   memoryPlan: MemoryPlan,
   { decoding }: Experiment,
 ) {
+  const { architecture, adapter } = spec;
+  const vocabulary = Math.min(architecture.vocabulary, SLICE_VOCABULARY);
   const slice = {
-    ...architecture,
-    encoderLayers: 1,
-    decoderLayers: 1,
-    vocabulary: Math.min(architecture.vocabulary, SLICE_VOCABULARY),
+    ...resized(spec, {
+      encoderLayers: Math.min(1, architecture.encoderLayers),
+      decoderLayers: 1,
+      vocabulary,
+    }),
+    adapter: adapter && inFirstLayer(adapter),
   };
-  const model = new EncoderDecoder(slice);
+  const model = buildModel(slice);
   const { info } = device();
   const tokens = info.backend === 'webgpu' && !info.software ? memoryPlan.microBatchTokens : 512;
   const train = dummyExamples(
-    Math.ceil(tokens / (shape.source + shape.target)),
-    shape,
-    slice.vocabulary,
+    Math.ceil(tokens / (lengths.source + lengths.target)),
+    lengths,
+    vocabulary,
   );
   const objective = generationObjective(
     model,
@@ -67,13 +73,8 @@ async function measureRates(
     { contrastiveWeight: 0, temperature: 1 },
   );
   const optimizer = new AdamW(model.parameters, 0);
-  // A steep length penalty keeps every search going to its last token.
-  const search = {
-    ...decoding,
-    maxTokens: Math.ceil(shape.target),
-    lengthPenalty: 5,
-    earlyStopping: false,
-  };
+  const search = { ...decoding, maxTokens: Math.ceil(lengths.target) };
+  const neverEnding = { endIds: [0], minTokens: search.maxTokens - 1 };
   try {
     model.parameters.initialize(0);
     const learning = await time(() =>
@@ -94,12 +95,14 @@ async function measureRates(
         model,
         train.map(({ source }) => source),
         search,
+        neverEnding,
       ),
     );
     return {
-      training: learning / train.length / trainingWork(slice, shape, { unfreezeTopLayers: 'all' }),
-      update: updating / model.parameters.count,
-      decoding: searching / train.length / decodingWork(slice, shape, decoding.beams),
+      training:
+        learning / train.length / trainingWork(slice, lengths, { unfreezeTopLayers: 'all' }),
+      update: updating / countWeights(model.parameters.trainable),
+      decoding: searching / train.length / decodingWork(slice, lengths, decoding.beams),
     };
   } finally {
     model.parameters.free();
@@ -110,27 +113,27 @@ async function measureRates(
 /** `rows` is the number of documented functions in the data, where that is known beforehand. */
 export async function estimate(
   experiment: Experiment,
-  architecture: Architecture,
+  spec: ModelSpec,
   rows = Infinity,
 ): Promise<Estimate> {
   const { data, encoders, arms, repeats } = experiment;
-  const { memoryPlan, bytes } = await planMemory(architecture, experiment);
-  const shape = {
+  const { memoryPlan, bytes } = await planMemory(spec, experiment);
+  const lengths = {
     source: Math.min(0.9 * data.sourceTokens, USUAL_TOKENS.source),
     target: Math.min(data.targetTokens, USUAL_TOKENS[data.target]),
   };
   const scale = {
-    architecture,
-    shape,
+    spec,
+    lengths,
+    validation: Math.min(data.validation, Math.ceil(0.1 * rows)),
     train: Math.min(data.train, Math.ceil(0.8 * rows)),
     test: Math.min(data.test, Math.ceil(0.1 * rows)),
   };
   const rates = await measureRates(scale, memoryPlan, experiment);
 
-  const [parameters, encoderParameters] = [
-    new EncoderDecoder(architecture),
-    new Encoder(architecture),
-  ].map((model) => model.parameters.count);
+  const whole = buildModel(spec).parameters;
+  const parameters = countWeights(whole.unfrozen);
+  const encoderParameters = countWeights(buildEncoder(spec).parameters.unfrozen);
   const phases = arms.flatMap((arm) => scheduleOf(experiment, arm));
   const updated =
     phases.reduce((sum, phase) => sum + countSteps(scale.train, phase) * parameters, 0) +
@@ -145,7 +148,8 @@ export async function estimate(
   // Each stage keeps its best weights. A checkpoint is three times that, and two exist during a save.
   const kept = repeats * (phases.length * parameters + encoders.length * encoderParameters);
   return {
-    parameters,
+    parameters: whole.count,
+    trainable: parameters,
     seconds,
     memoryBytes: bytes,
     diskBytes: 4 * (kept + 6 * parameters),

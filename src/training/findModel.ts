@@ -1,28 +1,41 @@
-// The names by which an experiment or a screen can refer to a model.
+// The names by which an experiment or a screen can refer to a model, and the bases of adapters.
 import { readAsset } from '../assets';
 import type { Hub } from '../data/hub/client';
 import { fromBytes } from '../data/sources/bytes';
-import { FINGERPRINTS, type ModelFolder } from '../model/files/folder';
-import { models } from '../storage/modelRecords';
+import {
+  CONFIG,
+  FINGERPRINTS,
+  GENERATION_CONFIG,
+  WEIGHTS,
+  type ModelFolder,
+} from '../model/files/folder';
+import { isAdapter, type ModelFiles } from '../model/files/open';
+import { openAdapter, type BaseReference } from '../model/files/peft';
+import { findWeightFiles, hashWeights, MODEL_WEIGHT_NAMES } from '../model/files/weightFiles';
+import { isHubName, models } from '../storage/modelRecords';
 import { hubFolder, storedFolder, type DownloadProgress } from '../storage/models';
 import { stages } from './run';
 
 export const STARTER_MODEL = 'starter';
 const STARTER_FILES = [
-  'generation_config.json',
+  GENERATION_CONFIG,
   'tokenizer_config.json',
-  'config.json',
+  CONFIG,
   'vocab.json',
   'merges.txt',
-  'model.safetensors',
+  WEIGHTS,
   FINGERPRINTS,
 ];
 
 export const stageModel = (id: string): string => `stage:${id}`;
-export const isHubName = (name: string): boolean => /^\w[\w.-]*\/\w[\w.-]*(@[\w./-]+)?$/.test(name);
+
+export interface FoundModel extends ModelFiles {
+  /** What the lab knows the base by. */
+  baseName: string;
+}
 
 /** `starter`, `stage:ID` for one that a run trained, `folder:ID` for an import, or a hub name. */
-export async function findModel(
+export async function findFolder(
   name: string,
   hub: Hub,
   onProgress?: DownloadProgress,
@@ -40,7 +53,59 @@ export async function findModel(
     : models.get(name));
   if (!record)
     throw new Error(
-      `There is no model "${name}" here. Give a name on the hub, such as microsoft/codebert-base, or import its folder.`,
+      `There is no model "${name}" here. Give a name on the hub, such as HuggingFaceTB/SmolLM2-135M-Instruct, or import its folder.`,
     );
   return storedFolder('name' in record ? record.name : 'the trained model', record);
+}
+
+/** An imported or trained model with the base's weights, or if their hash is not known, with its folder's name. */
+async function findStoredBase({ name, hash }: BaseReference): Promise<string | undefined> {
+  const imported = (await models.entries()).filter(([id]) => id.startsWith('folder:'));
+  if (hash === undefined) {
+    const folderName = name.split(/[/\\]/).findLast(Boolean);
+    return imported.find(([, record]) => record.files[CONFIG] && record.name === folderName)?.[0];
+  }
+  const trained = (await stages.entries()).map(([id, record]) => [stageModel(id), record] as const);
+  for (const [id, record] of [...imported, ...trained]) {
+    if (!record.files[CONFIG]) continue;
+    if (
+      (await hashWeights(await findWeightFiles(storedFolder(id, record), MODEL_WEIGHT_NAMES))) ===
+      hash
+    )
+      return id;
+  }
+  return undefined;
+}
+
+async function baseNameOf(adapter: ModelFolder): Promise<string> {
+  const { base } = await openAdapter(adapter);
+  const stored = await findStoredBase(base);
+  if (stored) return stored;
+  if (base.name === STARTER_MODEL) return base.name;
+  if (isHubName(base.name)) return base.revision ? `${base.name}@${base.revision}` : base.name;
+  throw new Error(
+    `${adapter.label} is an adapter for "${base.name}", which is neither here nor a name on the hub. Import that model's folder first, or on the command line put it beside the adapter's.`,
+  );
+}
+
+export async function findModel(
+  name: string,
+  hub: Hub,
+  onProgress?: DownloadProgress,
+): Promise<FoundModel> {
+  const folder = await findFolder(name, hub, onProgress);
+  if (!(await isAdapter(folder))) return { folder, base: folder, baseName: name };
+  const baseName = await baseNameOf(folder);
+  return { folder, base: await findFolder(baseName, hub, onProgress), baseName };
+}
+
+/** How an adapter should name its base, so that PEFT and another browser can find it. */
+export async function referenceTo(
+  { base, baseName }: FoundModel,
+  hub: Hub,
+): Promise<BaseReference> {
+  if (!isHubName(baseName))
+    return { name: baseName === STARTER_MODEL ? baseName : base.label, revision: null };
+  const [name] = baseName.split('@');
+  return { name, revision: await hubFolder(hub, baseName).revision() };
 }

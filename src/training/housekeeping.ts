@@ -1,7 +1,7 @@
 // What takes up the browser's storage, and deleting it without breaking any run that remains.
 import { KINDS, Table, type Kind, type StoredRecord } from '../storage/database';
 import { collectGarbage } from '../storage/files';
-import { listRuns, needsOf, runLock, runs, stages, type Run } from './run';
+import { adaptedBase, listRuns, needsOf, runLock, runs, stages, type Run } from './run';
 
 export interface Holding {
   kind: Kind;
@@ -20,6 +20,11 @@ const bytesOf = ({ files }: StoredRecord) =>
 
 const needs = (run: Run, kind: Kind, id: string) =>
   needsOf(run).some((need) => need.kind === kind && need.id === id);
+
+/** A finished run still needs an imported base, which unlike a download cannot be fetched again. */
+const cannotSpare = (run: Run, kind: Kind, id: string) =>
+  needs(run, kind, id) &&
+  (run.status !== 'finished' || (id === adaptedBase(run) && id.startsWith('folder:')));
 
 function ownStages(run: Run, all: readonly Run[]): Set<string> {
   const unshared = needsOf(run).filter(
@@ -43,7 +48,7 @@ export async function listHoldings(): Promise<Holding[]> {
   for (const kind of KINDS.filter((kind) => kind !== 'run' && kind !== 'stage')) {
     for (const [id, record] of await new Table<StoredRecord & { name: string }>(kind).entries()) {
       const neededBy = all
-        .filter((run) => run.status !== 'finished' && needs(run, kind, id))
+        .filter((run) => cannotSpare(run, kind, id))
         .map((run) => run.experiment.name);
       holdings.push({ kind, id, name: record.name, bytes: bytesOf(record), neededBy });
     }
@@ -62,13 +67,9 @@ async function deleteRun(id: string): Promise<void> {
 }
 
 export async function deleteHolding({ kind, id }: Pick<Holding, 'kind' | 'id'>): Promise<void> {
-  const [waiting] = (await listRuns()).filter(
-    (run) => run.status !== 'finished' && needs(run, kind, id),
-  ) as (Run | undefined)[];
+  const waiting = (await listRuns()).find((run) => cannotSpare(run, kind, id));
   if (waiting)
-    throw new Error(
-      `The unfinished run "${waiting.experiment.name}" needs this. Finish or delete that first.`,
-    );
+    throw new Error(`The run "${waiting.experiment.name}" needs this. Delete that first.`);
   await (kind === 'run' ? deleteRun(id) : new Table(kind).delete(id));
   await collectGarbage();
 }

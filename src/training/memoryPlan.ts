@@ -4,21 +4,25 @@ import { device } from '../engine/device';
 import { scoped } from '../engine/matrix';
 import { AdamW } from '../engine/optimizers/adamw';
 import { measureGradients } from '../engine/optimizers/clipping';
-import type { Architecture } from '../model/architecture';
-import { EncoderDecoder, type Example } from '../model/encoderDecoder';
+import type { SequenceLengths } from '../model/family';
+import type { Example } from '../model/model';
+import { buildModel, type ModelSpec } from '../model/spec';
 import { scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { generationObjective } from './objectives/generation';
 import type { MemoryPlan } from './objectives/objective';
-import type { Shape } from './work';
 
 /** More than this gains nothing on a GPU; on a CPU, smaller batches stay in its caches. */
 const MOST_TOKENS = { webgpu: 8192, wasm: 2048 };
-/** Recomputing layers costs a third more work, which beats micro-batches smaller than this. */
-const FEW_TOKENS = 1024;
+/** Recomputing layers costs a third to a half more work, which beats micro-batches smaller than this. */
+const FEW_TOKENS = { webgpu: 1024, wasm: 256 };
 const GB = 1e9;
 
-export function dummyExamples(count: number, shape: Shape, vocabulary: number): Example[] {
+export function dummyExamples(
+  count: number,
+  shape: SequenceLengths,
+  vocabulary: number,
+): Example[] {
   const tokens = (length: number, row: number) =>
     Array.from(
       { length: Math.ceil(length) },
@@ -30,9 +34,9 @@ export function dummyExamples(count: number, shape: Shape, vocabulary: number): 
   }));
 }
 
-/** The peak for the most demanding stage: the whole model under AdamW, on rows of the full length. */
+/** The peak for the most demanding stage: all that can train, under AdamW, on rows of the full length. */
 export function peakMemory(
-  architecture: Architecture,
+  spec: ModelSpec,
   { data }: Experiment,
   memoryPlan: MemoryPlan,
 ): Promise<number> {
@@ -40,10 +44,10 @@ export function peakMemory(
   const train = dummyExamples(
     Math.ceil(memoryPlan.microBatchTokens / (shape.source + shape.target)),
     shape,
-    architecture.vocabulary,
+    spec.architecture.vocabulary,
   );
   return countMemory(() => {
-    const model = new EncoderDecoder(architecture);
+    const model = buildModel(spec);
     const objective = generationObjective(
       model,
       { train, validation: [] },
@@ -64,18 +68,18 @@ export function peakMemory(
   });
 }
 
-export function usesHalf({ memory }: Experiment): boolean {
+function usesHalf({ family }: ModelSpec, { memory }: Experiment): boolean {
   const { halfPrecision, adapter } = device().info;
   if (memory.precision === 'f16' && !halfPrecision) {
     throw new Error(
       `The experiment asks for f16, which this device (${adapter}) lacks. Set memory.precision to "auto".`,
     );
   }
-  return memory.precision !== 'f32' && halfPrecision;
+  return memory.precision === 'auto' ? halfPrecision && family.fitsF16 : memory.precision === 'f16';
 }
 
 export async function planMemory(
-  architecture: Architecture,
+  spec: ModelSpec,
   experiment: Experiment,
 ): Promise<{ memoryPlan: MemoryPlan; bytes: number }> {
   const { data, memory, encoders, arms } = experiment;
@@ -91,7 +95,7 @@ export async function planMemory(
   for (let size = sizes[0] >> 1; !memory.microBatchTokens && size >= row; size >>= 1)
     sizes.push(size);
 
-  const half = usesHalf(experiment);
+  const half = usesHalf(spec, experiment);
   const candidates = (
     memory.checkpointing === null ? [false, true] : [memory.checkpointing]
   ).flatMap((checkpointing) =>
@@ -101,7 +105,7 @@ export async function planMemory(
           checkpointing ||
           memory.checkpointing === false ||
           size === sizes[0] ||
-          size >= FEW_TOKENS,
+          size >= FEW_TOKENS[info.backend],
       )
       .map((microBatchTokens) => ({ half, checkpointing, microBatchTokens })),
   );
@@ -109,13 +113,14 @@ export async function planMemory(
   const budget = Math.min(memory.budgetGb * GB, 0.8 * capacity);
   let bytes = 0;
   for (const memoryPlan of candidates) {
-    bytes = await peakMemory(architecture, experiment, memoryPlan);
+    bytes = await peakMemory(spec, experiment, memoryPlan);
     if (bytes <= budget) return { memoryPlan, bytes };
   }
+  const smaller = spec.adapter ? 'lower model.lora.baseBits' : 'use a smaller model or LoRA';
   const advice =
     budget < memory.budgetGb * GB
-      ? 'WASM can hold. Use a GPU or a smaller model'
-      : 'of memory.budgetGb. Raise that, or use a smaller model';
+      ? `WASM can hold. Use a GPU, or ${smaller}`
+      : `of memory.budgetGb. Raise that, or ${smaller}`;
   throw new Error(
     `Training this model needs ${(bytes / GB).toFixed(2)} GB, more than the ${(budget / GB).toFixed(2)} GB ${advice}.`,
   );

@@ -1,15 +1,18 @@
 // The stages that an experiment goes through, in order, before any has run.
-import type { Architecture } from '../model/architecture';
+import type { SequenceLengths } from '../model/family';
+import type { ModelSpec } from '../model/spec';
 import { scheduleOf, seedsOf } from './experiment/resolve';
 import type { EncoderSettings, Experiment } from './experiment/schema';
 import type { StageView } from './run';
-import { decodingWork, encoderWork, trainingWork, type Shape } from './work';
+import { contrastiveWork, decodingWork, poolingWork, trainingWork } from './work';
 
 /** What the work of each stage is reckoned from. */
 export interface Scale {
-  architecture: Architecture;
-  shape: Shape;
+  spec: ModelSpec;
+  /** The means. */
+  lengths: SequenceLengths;
   train: number;
+  validation: number;
   test: number;
 }
 
@@ -18,24 +21,31 @@ export const stageKey = (...parts: (string | number)[]): string => JSON.stringif
 /** A state change is a line of code and a few values. */
 const STATE_TOKENS = 32;
 
-function contrastiveWork(
+function encoderWork(
   { objective, pairs, epochs, source }: EncoderSettings,
-  { architecture, shape, train }: Scale,
+  { spec, lengths, train }: Scale,
 ): number {
-  const lengths = {
-    'similar-code': [shape.source, shape.source],
-    revisions: [shape.source, shape.source],
-    'code-summary': [shape.source, shape.target],
+  const sides = {
+    'similar-code': [lengths.source, lengths.source],
+    revisions: [lengths.source, lengths.source],
+    'code-summary': [lengths.source, lengths.target],
     'state-changes': [STATE_TOKENS, STATE_TOKENS],
   };
   const count = source === null ? Math.min(pairs, train) : pairs;
   return (
-    3 *
     count *
     epochs *
-    lengths[objective].reduce((sum, tokens) => sum + encoderWork(architecture, tokens), 0)
+    sides[objective].reduce((sum, tokens) => sum + contrastiveWork(spec, tokens), 0)
   );
 }
+
+const validationWork = ({ spec, lengths, validation }: Scale) =>
+  validation * decodingWork(spec, lengths, 1);
+
+/** Each function is embedded as it is and with its variables renamed, and so is its summary. */
+const probeWork = ({ retrievalRows }: Experiment, { spec, lengths, test }: Scale) =>
+  Math.min(retrievalRows, test) *
+  (2 * poolingWork(spec, lengths.source) + poolingWork(spec, lengths.target));
 
 /** Without a scale, every stage's work is zero. */
 export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
@@ -74,11 +84,17 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
         'contrastive',
         lane('Encoders'),
         encoder.name,
-        (at) => contrastiveWork(encoder, at),
+        (at) => encoderWork(encoder, at),
       );
     }
     if (experiment.encoders.length > 0)
-      add(stageKey(seed, 'probe'), 'score', lane('Encoders'), 'Retrieval');
+      add(
+        stageKey(seed, 'probe'),
+        'score',
+        lane('Encoders'),
+        'Retrieval',
+        (at) => (1 + experiment.encoders.length) * probeWork(experiment, at),
+      );
     for (const arm of experiment.arms) {
       for (const phase of scheduleOf(experiment, arm)) {
         add(
@@ -86,7 +102,9 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
           'generative',
           lane(arm.name),
           phase.name,
-          (at) => at.train * phase.epochs * trainingWork(at.architecture, at.shape, phase),
+          (at) =>
+            at.train * phase.epochs * trainingWork(at.spec, at.lengths, phase) +
+            phase.validations * validationWork(at),
         );
       }
       add(
@@ -94,11 +112,28 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
         'decode',
         lane(arm.name),
         'Beam search',
-        (at) => at.test * decodingWork(at.architecture, at.shape, experiment.decoding.beams),
+        (at) =>
+          at.test * decodingWork(at.spec, at.lengths, experiment.decoding.beams) +
+          2 * validationWork(at) +
+          probeWork(experiment, at),
       );
     }
   }
   if (experiment.bertScore) add('bertScore', 'score', 'Score', 'BERTScore');
   add('report', 'score', 'Score', 'Metrics');
   return views;
+}
+
+/** From the pace so far. Undefined until there is one. */
+export function secondsLeft(stages: readonly StageView[]): number | undefined {
+  let seconds = 0;
+  let worked = 0;
+  let left = 0;
+  for (const stage of stages.filter(({ work }) => work > 0)) {
+    const share = stage.status === 'waiting' ? 0 : stage.done / stage.total;
+    seconds += stage.seconds;
+    worked += share * stage.work;
+    left += (1 - share) * stage.work;
+  }
+  return seconds > 1 && worked > 0 ? (left * seconds) / worked : undefined;
 }

@@ -1,6 +1,7 @@
 // The record of one run: all that the page needs to draw it, live or later.
 import type { DeviceInfo } from '../engine/device';
 import { Table, type Kind, type StoredRecord } from '../storage/database';
+import { resolveExperiment } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import type { History } from './history';
 import type { MemoryPlan } from './objectives/objective';
@@ -47,6 +48,8 @@ export interface RunModel {
   name: string;
   stage: string;
   decoder: boolean;
+  /** Whether the files are an adapter's, and so need the run's base. */
+  adapter?: boolean;
 }
 
 export interface Run extends StoredRecord {
@@ -56,6 +59,8 @@ export interface Run extends StoredRecord {
   device: DeviceInfo;
   /** Pinned when the run starts, so that it resumes the same. */
   fit?: MemoryPlan;
+  /** The whole model under the one that it starts from, by the name that the lab knows it by. */
+  base?: string;
   status: RunStatus;
   error?: string;
   stages: StageView[];
@@ -71,7 +76,11 @@ export interface StageRecord<State = unknown> extends StoredRecord {
   state?: State;
 }
 
-export const runs = new Table<Run>('run');
+/** Experiments of format 1 lack the settings that came later, which take their defaults. */
+export const runs = new Table<Run>('run', (run) => ({
+  ...run,
+  experiment: resolveExperiment(run.experiment),
+}));
 export const stages = new Table<StageRecord>('stage');
 
 export const runLock = (id: string): string => `run/${id}`;
@@ -88,11 +97,11 @@ export async function listRuns(): Promise<Run[]> {
 }
 
 /** The other records that a run reads. */
-export function needsOf({ stages: views, experiment }: Run): { kind: Kind; id: string }[] {
+export function needsOf({ stages: views, experiment, base }: Run): { kind: Kind; id: string }[] {
   const sources = [experiment.data, ...experiment.encoders].map(({ source }) => source);
-  const names = [experiment.model.pretrained, experiment.bertScore?.model].filter(
-    (name) => typeof name === 'string',
-  );
+  const names = [
+    ...new Set([experiment.model.pretrained, base, experiment.bertScore?.model]),
+  ].filter((name) => typeof name === 'string');
   return [
     ...views.flatMap(({ id }) => (id ? [{ kind: 'stage' as const, id }] : [])),
     ...sources.flatMap((source) =>
@@ -107,3 +116,7 @@ export function needsOf({ stages: views, experiment }: Run): { kind: Kind; id: s
     ),
   ];
 }
+
+/** The model that the run's adapters are no use without, if it has any. */
+export const adaptedBase = ({ models, base }: Run): string | undefined =>
+  models.some(({ adapter }) => adapter) ? base : undefined;

@@ -1,6 +1,6 @@
 // Takes a run through its stages, from the start or from wherever it was left.
 import type { Hub } from '../data/hub/client';
-import { device } from '../engine/device';
+import { device, OutOfMemoryError } from '../engine/device';
 import { messageOf } from '../errors';
 import { mean } from '../metrics/scores';
 import { saving, storeLines } from '../storage/files';
@@ -8,15 +8,17 @@ import { Stopped } from './control';
 import { scheduleOf, seedsOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { planMemory } from './memoryPlan';
+import { modelConfigOf } from './modelConfig';
 import { planStages } from './plan';
 import { runLock, runs, type Run } from './run';
 import { decodeArm, trainPhase } from './stages/arms';
-import { architectureOf, prepareBase } from './stages/base';
+import { prepareBase } from './stages/base';
 import { RunContext } from './stages/context';
 import { prepareData } from './stages/data';
 import { pretrainEncoder, probeEncoders } from './stages/encoders';
+import { Pipeline, type Finished } from './stages/pipeline';
 import { scoreTrials, type Trial } from './stages/score';
-import { Pipeline, type Finished, type Watcher } from './stages/stage';
+import type { Watcher } from './stages/stage';
 
 export function newRun(id: string, experiment: Experiment): Run {
   return {
@@ -36,25 +38,29 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   const { run } = pipeline;
   const { experiment } = run;
   // A model that cannot fit is refused before anything large is fetched.
-  const architecture = await architectureOf(experiment, hub);
-  run.fit ??= (await planMemory(architecture, experiment)).memoryPlan;
+  const config = await modelConfigOf(experiment, hub);
+  run.fit ??= (await planMemory(config, experiment)).memoryPlan;
   const corpus = await prepareData(pipeline, hub);
   const context = new RunContext(
     pipeline,
     hub,
     corpus,
     await prepareBase(pipeline, corpus, hub),
-    architecture,
+    config,
     run.fit,
   );
-  const { train, test } = context.examples;
-  const shape = {
+  const { train, validation, test } = context.examples;
+  const lengths = {
     source: mean(train.map(({ source }) => source.length)),
     target: mean(train.map(({ target }) => target.length)),
   };
-  planStages(experiment, { architecture, shape, train: train.length, test: test.length }).forEach(
-    ({ work }, index) => (run.stages[index].work = work),
-  );
+  planStages(experiment, {
+    spec: config,
+    lengths,
+    train: train.length,
+    validation: validation.length,
+    test: test.length,
+  }).forEach(({ work }, index) => (run.stages[index].work = work));
   return context;
 }
 
@@ -65,6 +71,7 @@ async function runTrial(context: RunContext, seed: number): Promise<Trial> {
       name: experiment.repeats > 1 ? `${name}, seed ${seed}` : name,
       stage: id,
       decoder,
+      adapter: context.config.adapter !== undefined,
     });
 
   const encoders = new Map<string | null, Finished>();
@@ -96,6 +103,7 @@ async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
   const context = await prepare(pipeline, hub);
   const trials: Trial[] = [];
   for (const seed of seedsOf(run.experiment)) trials.push(await runTrial(context, seed));
+  context.freeBase();
   const { report, rows } = await scoreTrials(context, trials);
   await saving(async () => {
     Object.assign(run, {
@@ -115,13 +123,13 @@ async function recordFailure(run: Run, error: unknown): Promise<void> {
       ? { status: 'stopped' }
       : { status: 'failed', error: messageOf(error) },
   );
-  if (run.fit && run.error?.includes('ran out of')) {
+  if (run.fit && error instanceof OutOfMemoryError) {
     run.fit = {
       ...run.fit,
       checkpointing: true,
       microBatchTokens: Math.ceil(run.fit.microBatchTokens / 2),
     };
-    run.error += ' Resume to go on with micro-batches of half the size.';
+    run.error = `${messageOf(error)} Resume to go on with micro-batches of half the size.`;
   }
   // With a full disk this fails too, and the run is then listed as interrupted.
   await runs.put(run.id, run).catch(() => undefined);

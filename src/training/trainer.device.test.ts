@@ -3,11 +3,11 @@ import { pairsOf } from '../data/pairs';
 import { starterRows } from '../data/starter';
 import { sourceText, targetText } from '../data/text';
 import { learnVocabulary } from '../data/tokenizer/learn';
-import { Tokenizer } from '../data/tokenizer/tokenizer';
 import { beamSearch } from '../decoding/beamSearch';
 import { THESIS_DECODING } from '../decoding/settings';
 import { expectClose } from '../engine/testing/compare';
-import { EXAMPLES, gradientsOf, newModel } from '../model/testing/models';
+import { RobertaTokenizer } from '../model/roberta/tokenizer';
+import { EXAMPLES, gradientsOf, newModel, smallSpec, STOPPING } from '../model/testing/models';
 import { resolveExperiment } from './experiment/resolve';
 import { planMemory } from './memoryPlan';
 import { contrastiveObjective } from './objectives/contrastive';
@@ -57,10 +57,7 @@ test('a small model memorises 32 real pairs, and beam search gives them back', a
   const texts = pairs.map(
     ({ code, summary }) => sourceText(code.slice(0, 30), true) + targetText(summary, true),
   );
-  const tokenizer = new Tokenizer({
-    ...learnVocabulary([...texts, ...texts], 640),
-    splitIdentifiers: true,
-  });
+  const tokenizer = new RobertaTokenizer(learnVocabulary([...texts, ...texts], 640), true);
   const train = pairs.map(({ code, summary }) => ({
     source: tokenizer.encodeSource(code, 8),
     target: tokenizer.encodeTarget(summary),
@@ -79,10 +76,9 @@ test('a small model memorises 32 real pairs, and beam search gives them back', a
     model,
     train.map(({ source }) => source),
     { ...THESIS_DECODING, maxTokens: 24, earlyStopping: false },
+    STOPPING,
   );
-  expect(found.map(([best]) => best.tokens)).toEqual(
-    train.map(({ target }) => target.slice(0, -1)),
-  );
+  expect(found.map(([best]) => best.tokens)).toEqual(train.map(({ target }) => target));
   expect(found).toHaveLength(32);
 });
 
@@ -96,7 +92,7 @@ const SET = {
   repels: () => true,
 };
 const contrast = (objective) => (model) =>
-  contrastiveObjective(model.encoder, SET, {
+  contrastiveObjective(model, SET, {
     objective,
     negatives: 'random',
     margin: 1,
@@ -129,7 +125,7 @@ test.each([
 
 test('a model over the memory budget is refused before it starts', async () => {
   const experiment = resolveExperiment({ memory: { budgetGb: 1e-5 } });
-  await expect(planMemory(newModel({ positions: 70 }).architecture, experiment)).rejects.toThrow(
+  await expect(planMemory(smallSpec({ positions: 70 }), experiment)).rejects.toThrow(
     /needs .* GB, more than/,
   );
 });

@@ -1,37 +1,34 @@
 // How much arithmetic a model's passes take, in floating-point operations for one example.
-import type { Architecture } from '../model/architecture';
+import type { SequenceLengths } from '../model/family';
+import type { ModelSpec } from '../model/spec';
 import type { Phase } from './experiment/schema';
 
-/** Mean lengths, in tokens. */
-export type Shape = Record<'source' | 'target', number>;
+/** A backward pass costs twice the forward one, or once if the base needs no gradients of its own. */
+const backwardCost = ({ adapter }: ModelSpec) => (adapter ? 1 : 2);
 
-export function encoderWork(
-  { width, feedForward, encoderLayers }: Architecture,
-  tokens: number,
+export function decodingWork(
+  { family, architecture }: ModelSpec,
+  lengths: SequenceLengths,
+  beams: number,
 ): number {
-  return encoderLayers * 2 * tokens * width * (4 * width + 2 * feedForward + 2 * tokens);
+  const { lower, upper } = family.flops(architecture, lengths, beams);
+  return lower + upper;
 }
 
-function decoderWork(
-  { width, feedForward, decoderLayers, vocabulary }: Architecture,
-  { source, target }: Shape,
-  beams = 1,
-): number {
-  const layer =
-    beams * target * (6 * width + 2 * feedForward + target + 2 * source) + 2 * source * width;
-  return 2 * width * (decoderLayers * layer + beams * target * (width + vocabulary));
+export function poolingWork({ family, architecture }: ModelSpec, tokens: number): number {
+  return family.flops(architecture, { source: tokens, target: 0 }, 1).pooling;
 }
 
-/** A backward pass costs twice the forward one, in the layers that it reaches. */
+export const contrastiveWork = (spec: ModelSpec, tokens: number): number =>
+  (1 + backwardCost(spec)) * poolingWork(spec, tokens);
+
+/** The backward pass stops at the lowest layer that trains. */
 export function trainingWork(
-  model: Architecture,
-  shape: Shape,
+  spec: ModelSpec,
+  lengths: SequenceLengths,
   { unfreezeTopLayers: top }: Pick<Phase, 'unfreezeTopLayers'>,
 ): number {
-  const learning = top === 'all' ? 1 : Math.min(1, top / model.encoderLayers);
-  return (1 + 2 * learning) * encoderWork(model, shape.source) + 3 * decoderWork(model, shape);
-}
-
-export function decodingWork(model: Architecture, shape: Shape, beams: number): number {
-  return encoderWork(model, shape.source) + decoderWork(model, shape, beams);
+  const { lower, lowerLayers, upper } = spec.family.flops(spec.architecture, lengths, 1);
+  const reached = top === 'all' ? 1 : Math.min(1, top / Math.max(1, lowerLayers));
+  return lower + upper + backwardCost(spec) * (reached * lower + upper);
 }

@@ -3,11 +3,12 @@
 import { proxy } from 'comlink';
 import type { BenchRequest } from '../bench/results';
 import type { Source } from '../data/source';
+import { chunksOf, streamOf } from '../data/sources/bytes';
 import type { Decoding } from '../decoding/settings';
 import { fileOf } from '../storage/files';
-import { chunksOf, streamOf } from '../data/sources/bytes';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, type Run } from '../training/run';
+import type { ExportOptions } from '../training/transfer/modelArchive';
 import type { Candidate } from '../writing/writer';
 import { runBench } from './bench/runBench';
 import { download, pickedFrom } from './files';
@@ -31,6 +32,8 @@ const input = Object.assign(document.createElement('input'), {
   id: 'automation',
 });
 const given = () => pickedFrom(input.files ?? []);
+
+const showDownload = () => proxy((doing: string) => Promise.resolve(window.showProgress(doing)));
 
 async function latestRun(): Promise<Run> {
   const run = (await listRuns()).at(0);
@@ -68,7 +71,7 @@ const automation = {
       await new Response(streamOf(chunksOf(fileOf(await latestRun(), 'rows')))).blob(),
     );
   },
-  async downloadExport({ model, half }: { model?: string; half: boolean }): Promise<void> {
+  async downloadExport({ model, ...options }: ExportOptions & { model?: string }): Promise<void> {
     const run = await latestRun();
     const chosen = run.models.find(({ name }) => name === model);
     if (model !== undefined && !chosen)
@@ -79,7 +82,7 @@ const automation = {
       'export',
       await inWorker('archive', (api) =>
         chosen
-          ? api.exportModel(`stage:${chosen.stage}`, run.experiment.decoding, half)
+          ? api.exportModel(`stage:${chosen.stage}`, settings.hub, run.experiment.decoding, options)
           : api.exportRun(run),
       ),
     );
@@ -94,7 +97,7 @@ const automation = {
     decoding: Partial<Decoding>;
   }) =>
     inWorker('writing', async (api) => {
-      const { backend, adapter } = await api.open(settings.backend, settings.hub);
+      const { backend, adapter } = await api.open(settings.backend, settings.hub, showDownload());
       const show = (done: number, total: number) => {
         window.showProgress(`Beam search: ${done} of ${total} functions`);
       };
@@ -114,7 +117,7 @@ const automation = {
       );
     };
     await inWorker('writing', async (api) => {
-      await api.open(settings.backend, settings.hub);
+      await api.open(settings.backend, settings.hub, showDownload());
       await api.writeAll(model, codes, proxy(collect));
     });
     download('summaries', JSON.stringify(texts));

@@ -9,13 +9,28 @@ export interface Choice {
   label: string;
 }
 
+/** Models on the hub that write before any training, smallest first. */
+export const SUGGESTED_WRITERS = [
+  'HuggingFaceTB/SmolLM2-135M-Instruct',
+  'HuggingFaceTB/SmolLM2-360M-Instruct',
+  'Qwen/Qwen2.5-Coder-0.5B',
+  'Qwen/Qwen2.5-Coder-1.5B',
+];
+export const SUGGESTED_BASES = [
+  ...SUGGESTED_WRITERS,
+  'google/flan-t5-small',
+  'Salesforce/codet5p-220m',
+  'microsoft/codebert-base',
+];
+
 class Library {
   datasets = $state.raw<Dataset[]>([]);
   private stored = $state.raw<[string, StoredModel][]>([]);
 
+  /** Imported, or added from the hub. */
   readonly folders = $derived(
     this.stored
-      .filter(([id]) => id.startsWith('folder:'))
+      .filter(([id, { added }]) => added === true || id.startsWith('folder:'))
       .map(([value, { name }]): Choice => ({ value, label: name })),
   );
   readonly sources = $derived<Choice[]>([

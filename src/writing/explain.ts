@@ -4,7 +4,7 @@ import { beamSearch } from '../decoding/beamSearch';
 import type { Decoding } from '../decoding/settings';
 import { rougeL } from '../metrics/rougeL';
 import { smoothedBleu } from '../metrics/smoothedBleu';
-import { END } from '../model/architecture';
+
 import { docstringOf, readSnippet } from '../python/functions';
 import { loadParser, type Parse } from '../python/parser';
 import { attentionOf } from './attention';
@@ -67,25 +67,24 @@ export async function explain(
   const found = readSnippet(parse, text);
   if (!found.name) throw new Error('Write a Python function, beginning with def.');
   const source = tokenizer.encodeSource(found.code, preprocessing.sourceTokens);
-  const [hypotheses] = await beamSearch(model, [source], decoding, afterStep);
+  const [hypotheses] = await beamSearch(model, [source], decoding, tokenizer.stopping, afterStep);
   const candidates = hypotheses.map((hypothesis) => writer.candidateOf(hypothesis, decoding));
   const { tokens } = hypotheses[0];
 
-  const read = source.map((id) => tokenizer.spell([id]));
+  const { read, start, unread } = tokenizer.describeSource(found.code, preprocessing.sourceTokens);
   const places = locate(parse, text, read);
-  const weights = await attentionOf(model, {
-    source,
-    target: [...tokens, END].slice(0, decoding.maxTokens),
-  });
+  const weights = await attentionOf(model, { source, target: tokens });
   const rows: number[][] = [];
   tokens.forEach((id, index) => {
-    if (index === 0 || /^\s+/.test(tokenizer.spell([id]))) rows.push([]);
+    if (index === 0 || /^\s+/.test(tokenizer.codec.spell([id]))) rows.push([]);
     rows[rows.length - 1].push(index);
   });
-  const spelled = rows.filter((row) => tokenizer.spell(row.map((index) => tokens[index])).trim());
+  const spelled = rows.filter((row) =>
+    tokenizer.codec.spell(row.map((index) => tokens[index])).trim(),
+  );
   const words = candidates[0].text.split(' ').map((word, index) => {
     const sums = places.map((place, j) =>
-      place ? (spelled.at(index) ?? []).reduce((sum, i) => sum + weights[i][j], 0) : 0,
+      place ? (spelled.at(index) ?? []).reduce((sum, i) => sum + weights[i][start + j], 0) : 0,
     );
     const most = Math.max(...sums);
     return {
@@ -101,8 +100,8 @@ export async function explain(
   return {
     candidates,
     words,
-    read: read.slice(1, -1),
-    unread: tokenizer.encodeSource(found.code).length - source.length,
+    read,
+    unread,
     reference:
       typeof pair === 'string'
         ? undefined

@@ -5,10 +5,12 @@ import { openDecoding } from '../decoding/generationConfig';
 import type { Hypothesis } from '../decoding/search';
 import type { Decoding } from '../decoding/settings';
 import { searchBatches } from '../decoding/summarize';
-import { EncoderDecoder } from '../model/encoderDecoder';
 import { preprocessingOf, type Preprocessing } from '../model/files/config';
-import { openModel, type ModelFolder } from '../model/files/folder';
-import { loadWeights } from '../model/weights';
+import type { ModelFolder } from '../model/files/folder';
+import { openModel, type ModelFiles } from '../model/files/open';
+import type { ModelLoader } from '../model/loader';
+import type { Model } from '../model/model';
+import { buildModel } from '../model/spec';
 
 export interface Candidate {
   text: string;
@@ -21,36 +23,30 @@ export interface Candidate {
 export class Writer {
   private constructor(
     readonly folder: ModelFolder,
-    readonly model: EncoderDecoder,
+    readonly model: Model,
     readonly tokenizer: Tokenizer,
     readonly preprocessing: Preprocessing,
     readonly decoding: Decoding,
   ) {}
 
-  static async open(folder: ModelFolder): Promise<Writer> {
-    const saved = await openModel(folder);
-    const model = new EncoderDecoder(saved.architecture);
-    if (!model.parameters.names.every((name) => saved.weights.has(name))) {
+  static async open(files: ModelFiles, loader: ModelLoader): Promise<Writer> {
+    const { folder } = files;
+    const saved = await openModel(files);
+    if (!buildModel(saved).parameters.names.every((name) => saved.weights.get(name))) {
       throw new Error(
         `${folder.label} has no trained decoder, so it cannot write. Start an experiment from it, and use one of its arms.`,
       );
     }
-    await loadWeights(model.parameters, [saved.weights]);
-    return new Writer(
-      folder,
-      model,
-      saved.tokenizer,
-      preprocessingOf(saved),
-      await openDecoding(folder),
-    );
+    const decoding = await openDecoding(folder);
+    const model = await loader.load(saved, buildModel);
+    return new Writer(folder, model, saved.tokenizer, preprocessingOf(saved), decoding);
   }
 
-  candidateOf({ tokens, score }: Hypothesis, { lengthPenalty, maxTokens }: Decoding): Candidate {
-    const length = Math.min(maxTokens, tokens.length + 1);
+  candidateOf({ tokens, score }: Hypothesis, { lengthPenalty }: Decoding): Candidate {
     return {
       text: this.tokenizer.decodeTarget(tokens),
       score,
-      confidence: Math.exp(score * length ** (lengthPenalty - 1)),
+      confidence: Math.exp(score * tokens.length ** (lengthPenalty - 1)),
     };
   }
 
@@ -59,8 +55,8 @@ export class Writer {
     const sources = codes.map((code) =>
       this.tokenizer.encodeSource(code, this.preprocessing.sourceTokens),
     );
-    for (const batch of searchBatches(sources, decoding)) {
-      yield (await beamSearch(this.model, batch, decoding)).map(([best]) =>
+    for (const batch of searchBatches(this.model, sources, decoding)) {
+      yield (await beamSearch(this.model, batch, decoding, this.tokenizer.stopping)).map(([best]) =>
         this.candidateOf(best, decoding),
       );
     }

@@ -1,9 +1,11 @@
 // The benchmark's tasks on a peer library. Batches are padded to their longest row.
 import { Search } from '../../decoding/search';
-import { FIRST_POSITION, PAD, START } from '../../model/architecture';
-import { EncoderDecoder, type Example } from '../../model/encoderDecoder';
+import type { Example } from '../../model/model';
 import { countTokens, type Tokens } from '../../model/packing';
-import { batchOf, DECODING, MARGIN, SEED, SIZES, type Case, type Task } from '../cases';
+import { roberta } from '../../model/roberta';
+import { FIRST_POSITION, PAD, START } from '../../model/roberta/config';
+import { buildModel } from '../../model/spec';
+import { batchOf, DECODING, MARGIN, SEED, SIZES, STOPPING, type Case, type Task } from '../cases';
 import { mapNamed, type Library, type Named } from './library';
 import { PlainModel, type KeysValues } from './model';
 
@@ -21,19 +23,15 @@ class Peer<T> {
   ) {
     this.architecture = SIZES[bench.size].architecture;
     this.batch = batchOf(bench);
-    const { parameters } = new EncoderDecoder(this.architecture);
-    for (const { names, rows, columns, slab } of parameters.all) {
-      for (const name of names) {
-        const values = parameters.startingValues(SEED, name);
-        const outputs = rows / names.length;
-        if (!slab.decays || name.includes('_embeddings'))
-          this.weights[name] = ops.tensor(values, slab.decays ? [rows, columns] : [values.length]);
-        else
-          this.weights[name] = this.floats(
-            [columns, outputs],
-            (input, output) => values[output * columns + input],
-          );
-      }
+    const { parameters } = buildModel({ family: roberta, architecture: this.architecture });
+    for (const name of parameters.names) {
+      const values = parameters.startingValues(SEED, name);
+      const shape = parameters.shapeOf(name);
+      const [outputs, inputs] = shape;
+      this.weights[name] =
+        shape.length === 1 || name.includes('_embeddings')
+          ? ops.tensor(values, shape)
+          : this.floats([inputs, outputs], (input, output) => values[output * inputs + input]);
     }
     const sources = this.batch.map(({ source }) => source);
     const { ids, positionIds, longest } = this.pad(sources);
@@ -144,7 +142,7 @@ class Peer<T> {
     };
 
     return async () => {
-      const searches = batch.map(() => new Search(DECODING));
+      const searches = batch.map(() => new Search(DECODING, STOPPING, [START], 0));
       const cross = start(this.weights, this.source);
       let caches = Object.fromEntries(
         slots.map((slot) => [

@@ -18,6 +18,8 @@ interface Reply {
   size: number;
   /** False if the server ignored the range and sent everything. */
   partial: boolean;
+  /** What the revision stood for, if the server says. */
+  commit: string | undefined;
 }
 
 class Transient extends Error {}
@@ -50,15 +52,20 @@ async function requestOnce(url: string, label: string, range?: string): Promise<
     /(\d+)-(\d+)\/(\d+)/.exec(response.headers.get('Content-Range') ?? '') ?? [];
   if (status === 206 && bytes.length !== Number(last) - Number(first) + 1)
     unreachable('the reply was cut short');
-  return { bytes, size: status === 206 ? Number(total) : bytes.length, partial: status === 206 };
+  return {
+    bytes,
+    size: status === 206 ? Number(total) : bytes.length,
+    partial: status === 206,
+    commit: response.headers.get('X-Repo-Commit') ?? undefined,
+  };
 }
 
 export class Hub {
   constructor(readonly url = DEFAULT_HUB) {}
 
   /** For small files, which the hub may compress and then cannot serve by range. */
-  async whole(file: HubFile): Promise<Bytes | undefined> {
-    return (await this.request(file))?.bytes;
+  whole(file: HubFile): Promise<Pick<Reply, 'bytes' | 'commit'> | undefined> {
+    return this.request(file);
   }
 
   /** Undefined if there is no such file. */

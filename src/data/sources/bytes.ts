@@ -6,6 +6,8 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 export interface ByteSource {
   size: number;
   read(start: number, end: number): Promise<Bytes>;
+  /** What `hashFile` would find, where storage knows it already. */
+  chunkHashes?: readonly string[];
 }
 
 export type Chunks = AsyncIterable<Bytes>;

@@ -1,4 +1,4 @@
-// Learns a byte-level BPE vocabulary in RoBERTa's format. Transformers.js runs it, but cannot learn it.
+// Learns a byte-level BPE vocabulary in RoBERTa's format. The tokenizers library runs it, but cannot learn it.
 
 export interface Vocabulary {
   vocab: Record<string, number>;

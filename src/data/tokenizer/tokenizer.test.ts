@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { RobertaTokenizer } from '../../model/roberta/tokenizer';
 import { SEEDED } from '../../testing/sources';
 import { learnVocabulary } from './learn';
-import { Tokenizer } from './tokenizer';
 
 const vocabulary = learnVocabulary([' get user name get user get'], 300);
-const tokenizer = new Tokenizer({ ...vocabulary, splitIdentifiers: true });
+const tokenizer = new RobertaTokenizer(vocabulary, true);
 
 test('the commonest pair is merged first, and a pair that occurs once never is', () => {
   expect(learnVocabulary(['abab', 'abab', 'abc', 'xy'], 300).merges).toEqual(['a b', 'ab ab']);
@@ -14,7 +14,7 @@ test('the commonest pair is merged first, and a pair that occurs once never is',
 test('any text comes back from its tokens', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'grapheme' }), (text) => {
-      expect(tokenizer.spell(tokenizer.encode(`x${text}`))).toBe(`x${text}`);
+      expect(tokenizer.codec.spell(tokenizer.codec.encode(`x${text}`))).toBe(`x${text}`);
     }),
     SEEDED,
   );

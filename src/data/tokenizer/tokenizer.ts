@@ -1,81 +1,83 @@
-// Runs a byte-level BPE vocabulary with Transformers.js. Text that spells a special token, such as
-// "</s>", stays ordinary text.
-import { PreTrainedTokenizer } from '@xenova/transformers';
-import { END, START } from '../../model/architecture';
-import { outputText, sourceText, targetText } from '../text';
-import { SPECIAL_TOKENS, type Vocabulary } from './learn';
-
-export interface TokenizerFile extends Vocabulary {
-  /** Which normaliser the model was trained with. */
-  splitIdentifiers: boolean;
-}
+// How a model is shown code, and how its tokens become a summary. Each family has a subclass.
+import { outputText } from '../text';
+import type { Codec } from './codec';
 
 export interface Lengths {
-  /** Special tokens included. */
+  /** Special tokens and any prompt included. */
   sourceTokens: number;
   targetTokens: number;
 }
 
-const CACHED_WORDS = 500_000;
+/** When an output ends. */
+export interface Stopping {
+  /** In rising order. */
+  endIds: readonly number[];
+  /** How many tokens must come before one of those. */
+  minTokens: number;
+}
 
-export class Tokenizer {
-  private readonly bpe: PreTrainedTokenizer;
-  private readonly words = new Map<string, number[]>();
+export abstract class Tokenizer {
+  abstract readonly stopping: Stopping;
+  /** All that decides its tokens. */
+  abstract readonly identity: unknown;
+  /** Its files in a model's folder, by name. */
+  abstract readonly files: Record<string, string>;
+  readonly splitIdentifiers: boolean = false;
 
-  constructor(readonly file: TokenizerFile) {
-    const byteLevel = { type: 'ByteLevel', add_prefix_space: false };
-    const model = { type: 'BPE', vocab: file.vocab, merges: file.merges, unk_token: '<unk>' };
-    this.bpe = new PreTrainedTokenizer(
-      {
-        model,
-        added_tokens: [],
-        normalizer: null,
-        pre_tokenizer: byteLevel,
-        post_processor: null,
-        decoder: byteLevel,
-      },
-      { clean_up_tokenization_spaces: false },
-    );
-  }
+  constructor(readonly codec: Codec) {}
 
-  /** The first `most` tokens of a text, as it stands. */
-  encode(text: string, most = Infinity): number[] {
-    const ids: number[] = [];
-    // No token runs from a word into the space after it, so words can be cached, and the rest skipped.
-    for (const [word] of text.matchAll(/\s*\S+|\s+/g)) {
-      let tokens = this.words.get(word);
-      if (!tokens) {
-        if (this.words.size === CACHED_WORDS) this.words.clear();
-        this.words.set(word, (tokens = this.bpe.encode(word)));
-      }
-      for (const id of tokens) if (ids.push(id) >= most) return ids;
-    }
-    return ids;
-  }
+  /** What the model should write for a summary. The last token is one that ends an output. */
+  abstract encodeTarget(summary: string, most?: number): number[];
 
-  /** Code with its docstring already removed. It is cut first, so the end token is never lost. */
+  /** A target as the model reads it when it embeds a summary. */
+  abstract targetAsSource(target: readonly number[]): readonly number[];
+
+  /** What the model writes from. The code's docstring must already be removed. */
   encodeSource(code: string, most = Infinity): number[] {
-    return [START, ...this.encode(sourceText(code, this.file.splitIdentifiers), most - 2), END];
+    return this.framed(code, this.closing(code, most), most);
   }
 
-  encodeTarget(summary: string, most = Infinity): number[] {
-    return [...this.encode(targetText(summary, this.file.splitIdentifiers), most - 1), END];
+  /** Code as the model reads it when it embeds it, with no prompt. */
+  encodeCode(code: string, most = Infinity): number[] {
+    return this.framed(code, this.codec.suffix, most);
   }
 
-  /** A summary's length, without the end token. */
+  /** The text of each of the code's tokens in `encodeSource`, where they begin, and how many were cut off. */
+  describeSource(code: string, most: number): { read: string[]; start: number; unread: number } {
+    const start = this.codec.prefix.length;
+    const all = this.codec.encode(this.sourceText(code));
+    const kept = all.slice(0, most - start - this.closing(code, most).length);
+    return {
+      read: kept.map((id) => this.codec.spell([id])),
+      start,
+      unread: all.length - kept.length,
+    };
+  }
+
+  /** A summary's length, without special tokens. */
   countTarget(summary: string): number {
-    return summary ? this.encodeTarget(summary).length - 1 : 0;
-  }
-
-  /** The text of some tokens, spaces and all. */
-  spell(ids: readonly number[]): string {
-    const ordinary = ids.filter(
-      (id) => id >= SPECIAL_TOKENS.length && id < this.bpe.model.vocab.length,
-    );
-    return ordinary.length > 0 ? this.bpe.decode(ordinary) : '';
+    return summary ? this.codec.encode(this.targetText(summary)).length : 0;
   }
 
   decodeTarget(ids: readonly number[]): string {
-    return outputText(this.spell(ids), this.file.splitIdentifiers);
+    return outputText(this.codec.spell(ids), this.splitIdentifiers);
+  }
+
+  protected abstract targetText(summary: string): string;
+
+  protected sourceText(code: string): string {
+    return code;
+  }
+
+  /** What follows the code in a source. */
+  protected closing(_code: string, _most: number): number[] {
+    return this.codec.suffix;
+  }
+
+  /** The code is cut first, so that what follows it is never lost. */
+  private framed(code: string, closing: number[], most: number): number[] {
+    const { prefix } = this.codec;
+    const room = most - prefix.length - closing.length;
+    return [...prefix, ...this.codec.encode(this.sourceText(code), room), ...closing];
   }
 }

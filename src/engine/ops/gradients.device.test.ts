@@ -5,13 +5,18 @@ import {
   copyCase,
   crossEntropyCase,
   embeddingCase,
+  gatedCase,
   linearCase,
+  loraCase,
   normCase,
+  rmsNormCase,
   spans,
 } from '../testing/cases';
 import { checkOp, describeKernels, firstMask, onPlainBackend } from '../testing/compare';
 import { dropout } from './dropout';
 import { meanPool } from './pooling';
+import { gatherRows, joinHeads, scaled, splitHeads } from './reshape';
+import { rotaryAngles, rotate } from './rotary';
 
 describeKernels('each op and its gradient match the plain definition', () => {
   test.each([
@@ -19,12 +24,69 @@ describeKernels('each op and its gradient match the plain definition', () => {
     [67, 13, 131, 'gelu'],
     [3, 72, 68, 'gelu'],
     [600, 8, 12, undefined],
+    [5, 7, 9, 'relu'],
   ])('linear: %i rows, %i inputs, %i outputs, %s', (...sizes) => checkOp(linearCase(...sizes)));
 
   test.each([
     [1, 3, 0],
     [70, 131, 0.3],
   ])('residual norm: %i by %i, dropout %d', (...sizes) => checkOp(normCase(...sizes)));
+
+  test('RMS norm', () => checkOp(rmsNormCase(9, 131)));
+
+  test.each([
+    [7, 5, 'silu'],
+    [3, 68, 'silu'],
+    [7, 13, 'gelu_new'],
+  ])('gated unit: %i by %i, %s', (...sizes) => checkOp(gatedCase(...sizes)));
+
+  test.each([0, 0.3])('a LoRA adapter, with dropout %d', (rate) =>
+    checkOp(loraCase(67, 13, 9, rate)),
+  );
+
+  test('rotary positions turn the first heads, and leave the rest', () => {
+    const positions = Int32Array.of(0, 1, 2, 0, 700);
+    const frequencies = [1, 0.1, 0.01];
+    return checkOp({
+      inputs: { x: [5, 18] },
+      fused(pass, { x }) {
+        rotate(pass, x, rotaryAngles(positions, frequencies), 2);
+        return x;
+      },
+      plain({ x }) {
+        const angles = tf.outerProduct([...positions], frequencies);
+        const turned = (a, b) => [
+          a.mul(angles.cos()).sub(b.mul(angles.sin())),
+          b.mul(angles.cos()).add(a.mul(angles.sin())),
+        ];
+        const halves = x.split(6, 1);
+        return tf.concat(
+          [...turned(halves[0], halves[1]), ...turned(halves[2], halves[3]), ...halves.slice(4)],
+          1,
+        );
+      },
+    });
+  });
+
+  test('splitting and joining heads, scaling, and gathering rows', () =>
+    checkOp({
+      inputs: { x: [5, 9] },
+      fused(pass, { x }) {
+        const [first, second] = splitHeads(pass, x, [2, 1], 3);
+        return gatherRows(
+          pass,
+          joinHeads(pass, [second, scaled(pass, first, 3)], 5),
+          Int32Array.of(4, 1, 4),
+        );
+      },
+      plain({ x }) {
+        const [first, second] = x.split([6, 3], 1);
+        return tf
+          .oneHot([4, 1, 4], 5)
+          .toFloat()
+          .matMul(tf.concat([second, first.mul(3)], 1));
+      },
+    }));
 
   test('embedding, with repeated ids', () => checkOp(embeddingCase(71, 11, 7)));
 
@@ -33,6 +95,9 @@ describeKernels('each op and its gradient match the plain definition', () => {
     { queries: [6, 3], heads: 2, size: 36, dropout: 0.25 },
     { queries: [7, 1, 19], heads: 3, size: 5, causal: true, dropout: 0.25 },
     { queries: [3, 1, 9], keys: [66, 4, 1], heads: 2, size: 8, dropout: 0.25 },
+    { queries: [9, 2], heads: 6, kvHeads: 2, size: 64, causal: true, dropout: 0.25 },
+    { queries: [5, 1, 11], heads: 2, size: 8, buckets: 7, dropout: 0.25 },
+    { queries: [6, 9], heads: 2, kvHeads: 1, size: 3, causal: true, buckets: 5 },
   ])('attention: %j', (settings) => checkOp(attentionCase(settings)));
 
   test.each([

@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { download, upload } from '../matrix';
 import { randomIds } from '../testing/cases';
 import { describeKernels, expectClose, normals, onPlainBackend } from '../testing/compare';
-import { extendCache } from './cache';
+
 import { infoNceLoss, tripletLoss } from './contrastive';
-import { topTokens } from './topTokens';
+import { topK } from './topK';
 
 function softmax(values) {
   const total = values.reduce((sum, value) => sum + Math.exp(value), 0);
@@ -14,12 +14,13 @@ function softmax(values) {
 
 describeKernels('ops that choose', () => {
   test.each([false, true])(
-    'top tokens are the sorted, penalised log-probabilities (copying: %s)',
+    'the top tokens that go on, and that end, are the sorted, penalised log-probabilities (copying: %s)',
     async (copying) => {
       const beams = 3;
       const vocabulary = 131;
       const sourceLength = 70;
-      const count = 8;
+      const k = 4;
+      const endIds = [2, 17, 39, 64, 66, 130];
       const logits = normals(beams * vocabulary, 1);
       const scores = normals(beams * sourceLength, 2);
       const gate = normals(beams, 3);
@@ -32,10 +33,12 @@ describeKernels('ops that choose', () => {
         softmax(row(scores, sourceLength)).forEach(
           (p, j) => (mixed[sourceIds[j]] += p * (1 - generate)),
         );
-        return mixed
+        const ranked = mixed
           .map((p, id) => [Math.log(p) * (row(history, 30).includes(id) ? 1.2 : 1), id])
-          .sort((a, b) => b[0] - a[0])
-          .slice(0, count);
+          .sort((a, b) => b[0] - a[0]);
+        return [false, true].flatMap((ends) =>
+          ranked.filter(([, id]) => endIds.includes(id) === ends).slice(0, k),
+        );
       });
       const copy = {
         scores: upload(scores, sourceLength),
@@ -43,23 +46,14 @@ describeKernels('ops that choose', () => {
         sourceIds: upload(sourceIds),
         ranges: upload(Int32Array.of(0, sourceLength, 0, sourceLength, 0, sourceLength), 2),
       };
-      const best = topTokens(upload(logits, vocabulary), copying ? copy : undefined, history, {
-        count,
+      const best = topK(upload(logits, vocabulary), copying ? copy : undefined, history, {
+        k,
+        endIds,
         repetitionPenalty: 1.2,
       });
       expectClose(await download(best), expected.flat(2), 1e-6);
     },
   );
-
-  test('the cache follows each beam to its parent', async () => {
-    const grown = extendCache({
-      past: upload(Float32Array.of(1, 2, 3, 4, 5, 6), 1),
-      parents: upload(Int32Array.of(2, 0, 2)),
-      latest: upload(Float32Array.of(7, 8, 9), 1),
-      length: 3,
-    });
-    expect([...(await download(grown))]).toEqual([5, 6, 7, 1, 2, 8, 5, 6, 9]);
-  });
 
   test.each([false, true])(
     'triplet loss is the hinge on cosine distances (semi-hard: %s)',

@@ -1,6 +1,7 @@
 // What the optimisers share: their interface, and the grouping of parameters into flat ranges.
 import { reshape, type Matrix } from '../matrix';
-import { ALIGNMENT, type Parameter, type Slab } from '../parameters';
+import type { SlabParameter } from '../parameter';
+import { ALIGNMENT, type Slab } from '../slab';
 
 export interface Optimizer {
   /**
@@ -20,12 +21,12 @@ export class ParameterRange {
   private readonly slab: Slab;
   private extent: number;
 
-  constructor(readonly first: Parameter) {
+  constructor(readonly first: SlabParameter) {
     this.slab = first.slab;
     this.extent = first.extent;
   }
 
-  extendBy(next: Parameter): boolean {
+  extendBy(next: SlabParameter): boolean {
     const adjacent = next.slab === this.slab && next.start === this.first.start + this.extent;
     if (adjacent) this.extent += next.extent;
     return adjacent;
@@ -37,8 +38,8 @@ export class ParameterRange {
 }
 
 export function rangesOf(
-  parameters: readonly Parameter[],
-  alike: (a: Parameter, b: Parameter) => boolean = () => true,
+  parameters: readonly SlabParameter[],
+  alike: (a: SlabParameter, b: SlabParameter) => boolean = () => true,
 ): ParameterRange[] {
   const ranges: ParameterRange[] = [];
   for (const parameter of parameters) {

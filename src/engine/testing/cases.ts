@@ -1,8 +1,10 @@
 // Each fused op beside its plain definition, as cases for `checkOp`.
 import * as tf from '@tensorflow/tfjs';
 import { upload } from '../matrix';
+import { activateGated } from '../ops/activation';
 import { attention } from '../ops/attention';
 import { attentionLayout, pairSpans } from '../ops/attention/layout';
+import { RelativeBias } from '../ops/attention/relativeBias';
 import { crossEntropy } from '../ops/crossEntropy';
 import { embed } from '../ops/embedding';
 import { linear } from '../ops/linear';
@@ -25,13 +27,66 @@ const total = (lengths) => lengths.reduce((sum, length) => sum + length);
 const rowsOf = (x, { start, length }) => x.slice([start, 0], [length, -1]);
 const project = ({ x, weight, bias }) => x.matMul(weight, false, true).add(bias);
 
+const ACTIVATIONS = {
+  gelu: (y) => y.mul(y.div(Math.SQRT2).erf().add(1)).div(2),
+  gelu_new: (y) =>
+    y
+      .mul(
+        y
+          .add(y.mul(y).mul(y).mul(0.044715))
+          .mul(Math.sqrt(2 / Math.PI))
+          .tanh()
+          .add(1),
+      )
+      .div(2),
+  relu: (y) => y.relu(),
+  silu: (y) => y.mul(y.sigmoid()),
+};
+
+export const gatedCase = (rows, size, activation) => ({
+  inputs: { gateUp: [rows, 2 * size] },
+  fused: (pass, { gateUp }) => activateGated(pass, gateUp, activation),
+  plain({ gateUp }) {
+    const [gate, up] = gateUp.split(2, 1);
+    return ACTIVATIONS[activation](gate).mul(up);
+  },
+});
+
+/** Of two fused projections, only the second has an adapter. */
+export const loraCase = (rows, inputs, outputs, dropout) => ({
+  inputs: { x: [rows, inputs] },
+  weights: {
+    weight: [3 + outputs, inputs],
+    bias: [1, 3 + outputs],
+    a: [2, inputs],
+    b: [outputs, 2],
+  },
+  fused: (pass, { x, weight, bias, a, b }) =>
+    linear(pass, x, { weight, bias, adapters: [{ a, b, start: 3, scale: 1.5, dropout }] }, 'gelu'),
+  plain({ a, b, ...args }) {
+    const update = args.x
+      .mul(firstMask(dropout, rows, inputs))
+      .matMul(a, false, true)
+      .matMul(b, false, true)
+      .mul(1.5);
+    return ACTIVATIONS.gelu(project(args).add(tf.concat([tf.zeros([rows, 3]), update], 1)));
+  },
+});
+
+export const rmsNormCase = (rows, width) => ({
+  inputs: { x: [rows, width] },
+  weights: { weight: [1, width] },
+  fused: (pass, { x, weight }) => addNorm(pass, x, { weight, epsilon: 1e-5 }).normed,
+  plain: ({ x, weight }) => x.div(x.square().mean(1, true).add(1e-5).sqrt()).mul(weight),
+});
+
 export const linearCase = (rows, inputs, outputs, activation) => ({
   inputs: { x: [rows, inputs] },
   weights: { weight: [outputs, inputs], bias: [1, outputs] },
   fused: (pass, args) => linear(pass, args.x, args, activation),
   plain(args) {
     const y = project(args);
-    return activation ? y.mul(y.div(Math.SQRT2).erf().add(1)).div(2) : y;
+    return activation ? ACTIVATIONS[activation](y) : y;
   },
 });
 
@@ -53,23 +108,46 @@ export function embeddingCase(tokens, vocabulary, width) {
   const pick = (table, rows) => tf.oneHot(rows, table.shape[0]).toFloat().matMul(table);
   return {
     weights: { words: [vocabulary, width], positions: [9, width], type: [1, width] },
-    fused: (pass, tables) => embed(pass, ids, positionIds, tables),
+    fused: (pass, tables) => embed(pass, ids, tables.words, { ...tables, positionIds }),
     plain: ({ words, positions, type }) =>
       pick(words, ids).add(pick(positions, positionIds)).add(type),
   };
 }
 
-export function attentionCase({ queries, keys, heads, size, causal = false, dropout = 0 }) {
+export function attentionCase({
+  queries,
+  keys,
+  heads,
+  kvHeads = heads,
+  size,
+  causal = false,
+  dropout = 0,
+  buckets = 0,
+}) {
   const width = heads * size;
+  const kvWidth = kvHeads * size;
+  const bucketOf = (offset) => (offset + 100) % buckets;
   const segments = pairSpans(spans(queries), spans(keys ?? queries));
   const head = (x, span, column) => rowsOf(x, span).slice([0, column], [-1, size]);
-  function plainHead({ x, memory = x }, segment, h) {
-    const values = memory.shape[1] - width + h * size;
+  function plainHead({ x, memory = x, table }, segment, h) {
+    const values = memory.shape[1] - kvWidth + Math.floor((h * kvHeads) / heads) * size;
     const rows = segment.queries.length;
     const columns = segment.keys.length;
     let scores = head(x, segment.queries, h * size)
-      .matMul(head(memory, segment.keys, values - width), false, true)
+      .matMul(head(memory, segment.keys, values - kvWidth), false, true)
       .div(Math.sqrt(size));
+    if (table) {
+      const ids = Int32Array.from({ length: rows * columns }, (_, at) =>
+        bucketOf((at % columns) - Math.floor(at / columns)),
+      );
+      scores = scores.add(
+        tf
+          .oneHot(ids, buckets)
+          .toFloat()
+          .matMul(table.slice([0, h], [-1, 1]))
+          .reshape([rows, columns]),
+      );
+    }
     if (causal)
       scores = scores.add(
         tf.linalg
@@ -85,10 +163,14 @@ export function attentionCase({ queries, keys, heads, size, causal = false, drop
   }
   return {
     inputs: keys
-      ? { x: [total(queries), width], memory: [total(keys), 2 * width] }
-      : { x: [total(queries), 3 * width] },
-    fused: (pass, { x, memory = x }) =>
-      attention(pass, x, memory, attentionLayout(segments, causal), { width, heads, dropout }),
+      ? { x: [total(queries), width], memory: [total(keys), 2 * kvWidth] }
+      : { x: [total(queries), width + 2 * kvWidth] },
+    weights: buckets ? { table: [buckets, heads] } : {},
+    fused(pass, { x, memory = x, table }) {
+      const relativeBias = table && new RelativeBias(table, Math.max(...queries) - 1, bucketOf);
+      const options = { heads, kvHeads, headDim: size, scale: size ** -0.5, dropout, relativeBias };
+      return attention(pass, x, memory, attentionLayout(segments, causal), options);
+    },
     plain: (args) =>
       tf.concat(
         segments.map((segment) =>

@@ -95,7 +95,10 @@ export async function checkOp({
   const parameters = new Parameters();
   const args = {};
   for (const name in weights)
-    args[name] = parameters.define([name], ...weights[name], { deviation: 1 });
+    args[name] = parameters.define({
+      shapes: { [name]: weights[name] },
+      initializer: { deviation: 1 },
+    });
   for (const name in weights) parameters.write(name, values(name));
   const reads = {};
   scoped(() => {

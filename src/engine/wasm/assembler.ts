@@ -1,5 +1,6 @@
 // Writes WebAssembly functions from TypeScript, as the WebGPU kernels are written from templates.
 // An expression is a `Value`; a statement goes straight into the function that is being written.
+import { OP } from './opcodes';
 
 /** One 32-bit integer, or four floats or integers in a SIMD register. */
 export type Kind = 'int' | 'floats' | 'ints';
@@ -23,7 +24,10 @@ function signed(value: number): number[] {
   return value >= -64 && value < 64 ? [value & 127] : [(value & 127) | 128, ...signed(value >> 7)];
 }
 
-export const int = (value: number): Value => ({ kind: 'int', code: [0x41, ...signed(value | 0)] });
+export const int = (value: number): Value => ({
+  kind: 'int',
+  code: [OP.I32_CONST, ...signed(value | 0)],
+});
 
 /** A function of the module. `write` is given the code that reads each parameter. */
 export interface Routine {
@@ -41,25 +45,25 @@ export function variable(initial: Value): Variable {
   const type = initial.kind === 'int' ? TYPES.int : TYPES.vector;
   const index = unsigned(writing.first + writing.locals.push(type) - 1);
   const set = (value: Value) => {
-    emit(value.code, [0x21], index);
+    emit(value.code, [OP.LOCAL_SET], index);
   };
   set(initial);
-  return { kind: initial.kind, code: [0x20, ...index], set };
+  return { kind: initial.kind, code: [OP.LOCAL_GET, ...index], set };
 }
 
 export function when(condition: Value, then: () => void, otherwise?: () => void): void {
-  emit(condition.code, [0x04, 0x40]);
+  emit(condition.code, [OP.IF, OP.NO_RESULT]);
   then();
-  emit([0x05]);
+  emit([OP.ELSE]);
   otherwise?.();
-  emit([0x0b]);
+  emit([OP.END]);
 }
 
 export function repeatWhile(condition: Value, body: () => void): void {
   when(condition, () => {
-    emit([0x03, 0x40]);
+    emit([OP.LOOP, OP.NO_RESULT]);
     body();
-    emit(condition.code, [0x0d, 0, 0x0b]);
+    emit(condition.code, [OP.BR_IF, 0, OP.END]);
   });
 }
 
@@ -77,7 +81,11 @@ export function routine<Name extends string>(
   };
   return (args) => {
     if (!writing.routines.includes(own)) writing.routines.push(own);
-    emit(...names.map((name) => args[name].code), [0x10], unsigned(writing.routines.indexOf(own)));
+    emit(
+      ...names.map((name) => args[name].code),
+      [OP.CALL],
+      unsigned(writing.routines.indexOf(own)),
+    );
   };
 }
 
@@ -92,12 +100,12 @@ export function assemble(main: Routine, sharedMemory: boolean): Uint8Array<Array
   const bodies: number[][] = [];
   for (const next of routines) {
     writing = { routines, first: next.parameters.length, locals: [], code: [] };
-    next.write(next.parameters.map((_, index) => [0x20, ...unsigned(index)]));
-    bodies.push(sized([...list(writing.locals.map((type) => [1, type])), ...writing.code, 0x0b]));
+    next.write(next.parameters.map((_, index) => [OP.LOCAL_GET, ...unsigned(index)]));
+    bodies.push(sized([...list(writing.locals.map((type) => [1, type])), ...writing.code, OP.END]));
   }
   const limits = sharedMemory ? [3, 0, ...unsigned(2 ** 16)] : [0, 0];
   return Uint8Array.from([
-    ...[0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+    ...[0, 0x61, 0x73, OP.I32_DIV_S, 1, 0, 0, 0],
     ...section(
       1,
       routines.map(({ parameters }) => [0x60, ...sized(parameters), 0]),

@@ -1,7 +1,7 @@
 // Opens TensorFlow.js's WASM backend as the engine's device, and shows its heap to our loops.
 import * as tf from '@tensorflow/tfjs';
-import { setThreadsCount, setWasmPaths, BackendWasm } from '@tensorflow/tfjs-backend-wasm';
-import type { Device } from '../device';
+import { BackendWasm, setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
+import { OutOfMemoryError, type Device } from '../device';
 import type { Matrix } from '../matrix';
 import { Threads } from './threads';
 
@@ -76,7 +76,7 @@ export async function openWasm(): Promise<Device> {
     allocate(shape, dtype) {
       const tensor = tf.engine().makeTensorFromTensorInfo(wasmBackend().makeOutput(shape, dtype));
       if (wasmBackend().getMemoryOffset(tensor.dataId) === 0) {
-        throw new Error('WASM ran out of its 4 GiB of memory.');
+        throw new OutOfMemoryError('WASM ran out of its 4 GiB of memory.');
       }
       return tensor;
     },

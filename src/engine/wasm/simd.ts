@@ -9,10 +9,11 @@ import {
   type Kind,
   type Value,
 } from './assembler';
+import { OP } from './opcodes';
 
 type Operand = Value | number;
 
-const simd = (opcode: number) => [0xfd, ...unsigned(opcode)];
+const simd = (opcode: number) => [OP.SIMD_PREFIX, ...unsigned(opcode)];
 const apply = (kind: Kind, code: number[], ...operands: Value[]): Value => ({
   kind,
   code: [...operands.flatMap((operand) => operand.code), ...code],
@@ -22,7 +23,7 @@ export function constant(kind: 'floats' | 'ints', ...lanes: number[]): Value {
   const values = new (kind === 'floats' ? Float32Array : Int32Array)(
     [0, 1, 2, 3].map((lane) => lanes[lane % lanes.length]),
   );
-  return apply(kind, [...simd(12), ...new Uint8Array(values.buffer)]);
+  return apply(kind, [...simd(OP.V128_CONST), ...new Uint8Array(values.buffer)]);
 }
 
 function asValue(operand: Operand, kind: Kind): Value {
@@ -45,58 +46,75 @@ const binary =
       );
     }, first);
 
-export const add = binary({ int: 0x6a, ints: 174, floats: 228 });
-export const subtract = binary({ int: 0x6b, floats: 229 });
-export const multiply = binary({ int: 0x6c, ints: 181, floats: 230 });
-export const divide = binary({ int: 0x6d, floats: 231 });
-export const remainder = binary({ int: 0x6f });
-export const max = binary({ floats: 235 });
-export const and = binary({ int: 0x71, ints: 78, floats: 78 });
-export const xor = binary({ ints: 81 });
-export const equal = binary({ int: 0x46 });
-export const less = binary({ int: 0x48, floats: 67 });
+export const add = binary({ int: OP.I32_ADD, ints: OP.I32X4_ADD, floats: OP.F32X4_ADD });
+export const subtract = binary({ int: OP.I32_SUB, floats: OP.F32X4_SUB });
+export const multiply = binary({ int: OP.I32_MUL, ints: OP.I32X4_MUL, floats: OP.F32X4_MUL });
+export const divide = binary({ int: OP.I32_DIV_S, floats: OP.F32X4_DIV });
+export const remainder = binary({ int: OP.I32_REM_S });
+export const max = binary({ floats: OP.F32X4_PMAX });
+export const and = binary({ int: OP.I32_AND, ints: OP.V128_AND, floats: OP.V128_AND });
+export const xor = binary({ ints: OP.V128_XOR });
+export const equal = binary({ int: OP.I32_EQ });
+export const less = binary({ int: OP.I32_LT_S, floats: OP.F32X4_LT });
 /** Unsigned. */
-export const atLeast = binary({ ints: 64 });
+export const atLeast = binary({ ints: OP.I32X4_GE_U });
 
-export const abs = (x: Value): Value => apply('floats', simd(224), x);
-export const sqrt = (x: Value): Value => apply('floats', simd(227), x);
-export const shiftRight = (x: Value, bits: number): Value => apply(x.kind, simd(173), x, int(bits));
-export const splatInt = (x: Value): Value => apply('ints', simd(17), x);
-export const splatFloat = (code: number[]): Value => apply('floats', [...code, ...simd(19)]);
+export const abs = (x: Value): Value => apply('floats', simd(OP.F32X4_ABS), x);
+export const sqrt = (x: Value): Value => apply('floats', simd(OP.F32X4_SQRT), x);
+/** With zeros shifted in. A vector's lanes are taken as integers. */
+export const shiftRight = (x: Value, bits: number): Value =>
+  x.kind === 'int'
+    ? apply('int', [OP.I32_SHR_U], x, int(bits))
+    : apply('ints', simd(OP.I32X4_SHR_U), x, int(bits));
+export const shiftLeft = (x: Value, bits: number): Value =>
+  apply('ints', simd(OP.I32X4_SHL), x, int(bits));
+/** The same bits. */
+export const asFloats = ({ code }: Value): Value => ({ kind: 'floats', code });
+export const toFloats = (x: Value): Value => apply('floats', simd(OP.F32X4_CONVERT_I32X4_S), x);
+/** Four of eight signed 16-bit lanes. */
+export const widenLow = (x: Value): Value => apply('ints', simd(OP.I32X4_EXTEND_LOW_I16X8_S), x);
+export const widenHigh = (x: Value): Value => apply('ints', simd(OP.I32X4_EXTEND_HIGH_I16X8_S), x);
+export const splatInt = (x: Value): Value => apply('ints', simd(OP.I32X4_SPLAT), x);
+export const splatFloat = (code: number[]): Value =>
+  apply('floats', [...code, ...simd(OP.F32X4_SPLAT)]);
 export const zeros = (): Value => constant('floats', 0);
 /** Lane by lane. */
 export const choose = (mask: Value, yes: Value, no: Value): Value =>
-  apply(yes.kind, simd(82), yes, no, mask);
+  apply(yes.kind, simd(OP.V128_BITSELECT), yes, no, mask);
 
 export function smaller(a: Value, b: Operand): Value {
-  return apply('int', [0x1b], a, asValue(b, 'int'), less(a, b));
+  return apply('int', [OP.SELECT], a, asValue(b, 'int'), less(a, b));
 }
 
 export const load = (address: Value, offset = 0): Value =>
-  apply('floats', [...simd(0), 2, ...unsigned(offset)], address);
+  apply('floats', [...simd(OP.V128_LOAD), 2, ...unsigned(offset)], address);
 /** One float, in every lane. */
 export const loadOne = (address: Value, offset = 0): Value =>
-  apply('floats', [...simd(9), 2, ...unsigned(offset)], address);
+  apply('floats', [...simd(OP.V128_LOAD32_SPLAT), 2, ...unsigned(offset)], address);
 export const loadInt = (address: Value, offset = 0): Value =>
-  apply('int', [0x28, 2, ...unsigned(offset)], address);
+  apply('int', [OP.I32_LOAD, 2, ...unsigned(offset)], address);
 export const loadLane = (address: Value, into: Value, lane: number): Value =>
-  apply('floats', [...simd(86), 2, 0, lane], address, into);
+  apply('floats', [...simd(OP.V128_LOAD32_LANE), 2, 0, lane], address, into);
+
+/** Eight bytes, as 16-bit lanes. */
+export const loadSignedBytes = (address: Value, offset = 0): Value =>
+  apply('ints', [...simd(OP.V128_LOAD8X8_S), 0, ...unsigned(offset)], address);
 
 export function store(address: Value, value: Value, offset = 0): void {
-  emit(address.code, value.code, simd(11), [2], unsigned(offset));
+  emit(address.code, value.code, simd(OP.V128_STORE), [2], unsigned(offset));
 }
 
 export function storeOne(address: Value, value: Value, offset = 0, lane = 0): void {
-  emit(address.code, value.code, simd(90), [2], unsigned(offset), [lane]);
+  emit(address.code, value.code, simd(OP.V128_STORE32_LANE), [2], unsigned(offset), [lane]);
 }
 
-const RELAXED_MULTIPLY_ADD = simd(261);
+const RELAXED_MULTIPLY_ADD = simd(OP.F32X4_RELAXED_MADD);
 const canFuse = WebAssembly.validate(
   assemble(
     {
       parameters: [],
       write: () => {
-        emit(apply('floats', RELAXED_MULTIPLY_ADD, zeros(), zeros(), zeros()).code, [0x1a]);
+        emit(apply('floats', RELAXED_MULTIPLY_ADD, zeros(), zeros(), zeros()).code, [OP.DROP]);
       },
     },
     false,
@@ -109,12 +127,31 @@ export function multiplyAdd(a: Value, b: Operand, c: Operand): Value {
   return apply('floats', RELAXED_MULTIPLY_ADD, a, asValue(b, 'floats'), asValue(c, 'floats'));
 }
 
+/** Picks lanes of equal size, counted through `a` and then `b`. */
+export function shuffle(a: Value, b: Value, lanes: number[]): Value {
+  const size = 16 / lanes.length;
+  const bytes = lanes.flatMap((lane) =>
+    Array.from({ length: size }, (_, byte) => lane * size + byte),
+  );
+  return apply('floats', [...simd(OP.I8X16_SHUFFLE), ...bytes], a, b);
+}
+
+/** Of four vectors as the rows of a matrix. */
+export function transpose([a, b, c, d]: Value[]): Value[] {
+  return [
+    [0, 4, 1, 5],
+    [2, 6, 3, 7],
+  ].flatMap((interleaved) => {
+    const upper = variable(shuffle(a, b, interleaved));
+    const lower = variable(shuffle(c, d, interleaved));
+    return [shuffle(upper, lower, [0, 1, 4, 5]), shuffle(upper, lower, [2, 3, 6, 7])];
+  });
+}
+
 /** Combines the four lanes, and puts the result in each. */
 export function acrossLanes(combine: (a: Value, b: Value) => Value, value: Value): Value {
-  return [8, 4].reduce((partial: Value, distance) => {
-    const order = Array.from({ length: 16 }, (_, byte) => byte ^ distance);
-    return variable(combine(partial, apply('floats', [...simd(13), ...order], partial, partial)));
-  }, value);
+  const halves = variable(combine(value, shuffle(value, value, [2, 3, 0, 1])));
+  return variable(combine(halves, shuffle(halves, halves, [1, 0, 3, 2])));
 }
 
 /** Coefficients go from the highest power down. */
@@ -133,9 +170,9 @@ export function exp(argument: Value): Value {
   const power = variable(multiplyAdd(x, Math.LOG2E, shift));
   const rest = variable(multiplyAdd(subtract(power, shift), -Math.LN2, x));
   const series = polynomial(rest, [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1]);
-  const result = multiply(series, apply('floats', simd(171), power, int(23)));
+  const result = multiply(series, shiftLeft(power, 23));
   // The second operand of `andnot` is the mask of what to clear, so a NaN stays one.
-  return apply('floats', simd(79), result, less(x, -50));
+  return apply('floats', simd(OP.V128_ANDNOT), result, less(x, -50));
 }
 
 export function loop(from: Operand, to: Operand, step: number, body: (index: Value) => void): void {

@@ -1,7 +1,7 @@
 // Binds matrices to a shader: the buffer ranges, and the WGSL through which a kernel reaches them.
 import type { Matrix, Span } from '../matrix';
 import { spansOf } from '../matrix';
-import { ALIGNMENT } from '../parameters';
+import { ALIGNMENT } from '../slab';
 import { gpuDevice } from './device';
 
 export interface Binding {

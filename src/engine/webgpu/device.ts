@@ -1,7 +1,7 @@
 // Opens a WebGPU adapter as the engine's device, and turns its faults into errors.
 import * as tf from '@tensorflow/tfjs';
 import { describeAdapter, isSoftware } from '../chooseBackend';
-import { device, type Device, type DeviceInfo } from '../device';
+import { device, OutOfMemoryError, type Device, type DeviceInfo } from '../device';
 import type { Matrix } from '../matrix';
 import { LabBackend } from './backend';
 import {
@@ -29,9 +29,10 @@ export class WebGpuDevice implements Device {
     this.tuning = info.software ? TUNINGS.software : TUNINGS.hardware;
     this.bindingElements = Math.floor(gpu.limits.maxStorageBufferBindingSize / 4);
     gpu.onuncapturederror = ({ error }) => {
-      const summary =
-        error instanceof GPUOutOfMemoryError ? 'The GPU ran out of memory' : 'The GPU refused work';
-      this.fault ??= new Error(`${summary}: ${error.message}`);
+      this.fault ??=
+        error instanceof GPUOutOfMemoryError
+          ? new OutOfMemoryError(`The GPU ran out of memory: ${error.message}`)
+          : new Error(`The GPU refused work: ${error.message}`);
     };
     void gpu.lost.then(({ message }) => {
       this.fault ??= new Error(`The GPU device was lost: ${message}`);

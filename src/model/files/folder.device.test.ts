@@ -3,7 +3,7 @@ import { fromBytes } from '../../data/sources/bytes';
 import { bytesOf } from '../../testing/sources';
 import fixture from '../fixtures/roberta.json';
 import { testPretrained } from '../testing/pretrained';
-import { openModel } from './folder';
+import { openModel } from './open';
 
 const decode = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 const FILES = Object.fromEntries(
@@ -34,7 +34,7 @@ const config = (changes) =>
   JSON.stringify({ ...JSON.parse(new TextDecoder().decode(FILES['config.json'])), ...changes });
 
 test.each([
-  [{ 'config.json': config({ model_type: 't5' }) }, /"t5" model.*microsoft\/codebert-base/],
+  [{ 'config.json': config({ model_type: 'gpt2' }) }, /"gpt2" model.*SmolLM2/],
   [{ 'config.json': config({ hidden_act: 'relu' }) }, /hidden_act/],
   [{ 'config.json': config({ num_hidden_layers: 9 }) }, /not those of the model/],
   [{ 'merges.txt': undefined, 'tokenizer.json': undefined }, /Save the tokenizer/],
@@ -48,5 +48,5 @@ test.each([
     /asks for builtins.print/,
   ],
 ])('a model that cannot be loaded is refused with the reason (%#)', (changes, reason) =>
-  expect(openModel(folderWith(changes))).rejects.toThrow(reason),
-);
+  { const folder = folderWith(changes);
+ return expect(openModel({ folder, base: folder })).rejects.toThrow(reason); });

@@ -2,7 +2,8 @@
 import { Float16Array } from '@petamoriken/float16';
 import { z } from 'zod';
 import { decodeText, type Bytes, type ByteSource } from '../../data/sources/bytes';
-import { FLOAT_BYTES, sizeOfShape, toFloats, type FloatType, type TensorFile } from './tensors';
+import { sizeOfShape } from '../../engine/parameter';
+import { FLOAT_BYTES, piecesOf, toFloats, type FloatType, type TensorFile } from './tensors';
 
 const MAX_HEADER_BYTES = 2 ** 24;
 const offset = z.int().min(0);
@@ -43,9 +44,11 @@ export async function readSafetensors(source: ByteSource): Promise<TensorFile> {
     if (start + end > source.size || end - first !== sizeOfShape(shape) * FLOAT_BYTES[type]) {
       throw new Error(`it is damaged or cut short at ${name}`);
     }
+    const at = (element: number) => start + first + element * FLOAT_BYTES[type];
     tensors.set(name, {
       shape,
-      read: async () => toFloats(await source.read(start + first, start + end), type),
+      read: async (piece) =>
+        toFloats(await source.read(at(piece.start), at(piece.start + piece.length)), type),
     });
   }
   return tensors;
@@ -65,8 +68,11 @@ export async function* writeSafetensors(
   yield new Uint8Array(BigUint64Array.of(BigInt(header.length)).buffer);
   yield header;
   for (const tensor of tensors.values()) {
-    const values = await tensor.read();
-    const { buffer, byteOffset, byteLength } = dtype === 'F32' ? values : new Float16Array(values);
-    yield new Uint8Array(buffer as ArrayBuffer, byteOffset, byteLength);
+    for (const piece of piecesOf(tensor)) {
+      const values = await tensor.read(piece);
+      const { buffer, byteOffset, byteLength } =
+        dtype === 'F32' ? values : new Float16Array(values);
+      yield new Uint8Array(buffer as ArrayBuffer, byteOffset, byteLength);
+    }
   }
 }

@@ -2,8 +2,9 @@
 import { z } from 'zod';
 import { zipFiles } from '../../data/sources/archives';
 import type { ByteSource } from '../../data/sources/bytes';
+import type { Span } from '../../engine/matrix';
 import { Call, unpickle } from './pickle';
-import { FLOAT_BYTES, sizeOfShape, toFloats, type FloatType, type TensorFile } from './tensors';
+import { FLOAT_BYTES, toFloats, type FloatType, type TensorFile } from './tensors';
 
 const FLOAT_STORAGES: Partial<Record<string, FloatType>> = {
   'torch.FloatStorage': 'F32',
@@ -96,16 +97,17 @@ export async function readTorch(source: ByteSource): Promise<TensorFile> {
   const file: TensorFile = new Map();
   for (const { name, type, key, offset, shape, strides } of tensors) {
     if (!type || shape.length > 2) continue;
-    const [rows, columns] = [1, 1, ...shape].slice(-2);
+    const columns = shape.at(-1) ?? 1;
     const [down, across] = [0, 0, ...strides].slice(-2);
-    const end = offset + (rows - 1) * down + (columns - 1) * across + 1;
-    const read = async () => {
+    const read = async ({ start, length }: Span) => {
+      const first = offset + (start / columns) * down;
+      const end = first + (length / columns - 1) * down + (columns - 1) * across + 1;
       const values = toFloats(
-        await (await storage(key)).read(offset * FLOAT_BYTES[type], end * FLOAT_BYTES[type]),
+        await (await storage(key)).read(first * FLOAT_BYTES[type], end * FLOAT_BYTES[type]),
         type,
       );
-      if (across === 1 && values.length === sizeOfShape(shape)) return values;
-      return new Float32Array(rows * columns).map(
+      if (across === 1 && values.length === length) return values;
+      return new Float32Array(length).map(
         (_, i) => values[Math.floor(i / columns) * down + (i % columns) * across],
       );
     };

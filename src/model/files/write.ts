@@ -1,45 +1,62 @@
-// The files of a model's folder, as the lab writes them.
-import type { Bytes } from '../../data/sources/bytes';
-import type { TokenizerFile } from '../../data/tokenizer/tokenizer';
+// The files of a model's or an adapter's folder, as the lab writes them.
+import type { Fields } from '../../data/sources/records';
+import type { Tokenizer } from '../../data/tokenizer/tokenizer';
 import type { Parameters } from '../../engine/parameters';
-import type { Architecture } from '../architecture';
-import { writeConfig, type Preprocessing } from './config';
-import { FINGERPRINTS } from './folder';
-import type { TensorFile } from './tensors';
+import type { Tuning } from '../declarations';
+import { MODEL_FORMAT, writeConfig, type ModelConfig, type Preprocessing } from './config';
+import { ADAPTER_CONFIG, ADAPTER_NOTES, ADAPTER_WEIGHTS, CONFIG, WEIGHTS } from './folder';
+import { PEFT_PREFIX, writeAdapterConfig, type AdapterNotes, type BaseReference } from './peft';
+import { onDevice, type TensorFile } from './tensors';
 
-/** With the shapes that PyTorch gives them. */
-export function tensorsOf(parameters: Parameters): TensorFile {
+export const toJson = (value: object): string => JSON.stringify(value, null, 2);
+
+export const weightsFileOf = ({ adapter }: Tuning): string => (adapter ? ADAPTER_WEIGHTS : WEIGHTS);
+
+/** All that can train, with the names and shapes that Transformers or PEFT gives it. */
+export function tensorsOf(parameters: Parameters, { adapter }: Tuning): TensorFile {
+  const prefix = adapter ? PEFT_PREFIX : '';
   return new Map(
-    parameters.all.flatMap(({ names, rows, columns, slab }) =>
-      names.map((name) => [
-        name,
-        {
-          shape: slab.decays ? [rows / names.length, columns] : [columns / names.length],
-          read: () => parameters.read(name),
-        },
+    parameters.unfrozen.flatMap((parameter) =>
+      parameter.names.map((name) => [
+        prefix + name,
+        onDevice(parameter.part(name), parameters.shapeOf(name)),
       ]),
     ),
   );
 }
 
-/** Everything but the weights. */
+/** A whole model's configuration and tokenizer. */
 export function describeModel(
-  architecture: Architecture,
+  config: ModelConfig,
   preprocessing: Preprocessing,
-  { vocab, merges }: TokenizerFile,
-  fingerprints: Float64Array<ArrayBuffer>,
-): Record<string, Bytes> {
-  const encode = (text: string) => new TextEncoder().encode(text);
-  const tokenizerConfig = {
-    tokenizer_class: 'RobertaTokenizer',
-    model_max_length: preprocessing.sourceTokens,
-    clean_up_tokenization_spaces: false,
+  { files }: Tokenizer,
+): Record<string, string> {
+  const tokenizerConfig = JSON.parse(files['tokenizer_config.json'] ?? '{}') as Fields;
+  // With an encoder, truncating in Python then cuts a source where the lab does.
+  if (config.architecture.encoderLayers > 0)
+    tokenizerConfig.model_max_length = preprocessing.sourceTokens;
+  return {
+    ...files,
+    'tokenizer_config.json': toJson(tokenizerConfig),
+    [CONFIG]: toJson(writeConfig(config, preprocessing)),
+  };
+}
+
+/** An adapter takes its tokenizer from its base. */
+export function describeAdapter(
+  config: ModelConfig & Required<Tuning>,
+  preprocessing: Preprocessing,
+  parameters: Parameters,
+  base: Required<BaseReference>,
+): Record<string, string> {
+  const notes: AdapterNotes = {
+    format: MODEL_FORMAT,
+    ...preprocessing,
+    baseHash: base.hash,
+    baseBits: config.baseBits,
   };
   return {
-    'config.json': encode(JSON.stringify(writeConfig(architecture, preprocessing), null, 2)),
-    'vocab.json': encode(JSON.stringify(vocab)),
-    'merges.txt': encode(`#version: 0.2\n${merges.map((merge) => `${merge}\n`).join('')}`),
-    'tokenizer_config.json': encode(JSON.stringify(tokenizerConfig, null, 2)),
-    [FINGERPRINTS]: new Uint8Array(fingerprints.buffer),
+    [ADAPTER_CONFIG]: toJson(writeAdapterConfig(config, config.adapter, parameters, base)),
+    [ADAPTER_NOTES]: toJson(notes),
   };
 }

@@ -1,10 +1,11 @@
 // Small models and the steps that tests take with them.
-import { allocate, download, scoped } from '../../engine/matrix';
-import { matmul } from '../../engine/ops/matmul';
+import { fromBytes } from '../../data/sources/bytes';
+import { download, scoped } from '../../engine/matrix';
 import { Pass } from '../../engine/pass';
 import { Tape } from '../../engine/tape';
-import { EncoderDecoder } from '../encoderDecoder';
 import { countTokens } from '../packing';
+import { roberta } from '../roberta';
+import { buildModel } from '../spec';
 
 export const SMALL_RECIPE = {
   vocabulary: 29,
@@ -27,11 +28,27 @@ export const EXAMPLES = [
   { source: [0, 8, 8, 13, 21, 6, 17, 2], target: [8, 6, 25, 4, 13, 2] },
 ];
 
-export const decodeFloats = (base64) =>
-  new Float32Array(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)).buffer);
+export const STOPPING = { endIds: [2], minTokens: 0 };
+
+export const decodeBytes = (base64) =>
+  Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+export const decodeFloats = (base64) => new Float32Array(decodeBytes(base64).buffer);
+
+/** `files` are in base64, or are bytes. */
+export const folderOf = (files, label = 'tiny') => ({
+  label,
+  file: async (name) =>
+    files[name] &&
+    fromBytes(typeof files[name] === 'string' ? decodeBytes(files[name]) : files[name]),
+});
+
+export const smallSpec = (changes = {}) => ({
+  family: roberta,
+  architecture: { ...SMALL_RECIPE, ...changes },
+});
 
 export function newModel(changes = {}) {
-  const model = new EncoderDecoder({ ...SMALL_RECIPE, ...changes });
+  const model = buildModel(smallSpec(changes));
   model.parameters.initialize(1);
   return model;
 }
@@ -51,16 +68,16 @@ export async function backpropagate(model, examples, options = {}, lossScale = 1
 }
 
 export async function gradientsOf({ parameters }) {
-  const all = await Promise.all(parameters.names.map((name) => parameters.read(name, 'gradient')));
-  return Object.fromEntries(parameters.names.map((name, index) => [name, all[index]]));
+  const names = parameters.unfrozen.flatMap((parameter) => parameter.names);
+  const all = await Promise.all(names.map((name) => parameters.read(name, 'gradient')));
+  return Object.fromEntries(names.map((name, index) => [name, all[index]]));
 }
 
 export function logitsOf(model, examples, options = {}) {
   return scoped(() => {
-    const { hidden } = model.teacherForce(new Pass(options), examples);
-    const { weight, bias } = model.decoder.projection;
-    const out = allocate(hidden.rows, weight.rows);
-    matmul({ a: hidden, b: weight.value, transposeB: true, bias: bias.value, out });
-    return download(out);
+    const pass = new Pass(options);
+    return download(
+      model.logits(model.decode(pass, examples, model.encode(pass, examples)).hidden),
+    );
   });
 }

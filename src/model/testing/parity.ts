@@ -7,12 +7,13 @@ import { AdamW } from '../../engine/optimizers/adamw';
 import { measureGradients } from '../../engine/optimizers/clipping';
 import { Pass } from '../../engine/pass';
 import { expectClose } from '../../engine/testing/compare';
-import { EncoderDecoder } from '../encoderDecoder';
 import { pack } from '../packing';
-import { backpropagate, decodeFloats, gradientsOf, logitsOf } from './models';
+import { roberta } from '../roberta';
+import { buildModel } from '../spec';
+import { backpropagate, decodeFloats, gradientsOf, logitsOf, STOPPING } from './models';
 
 export function modelOf(fixture) {
-  const model = new EncoderDecoder(fixture.architecture);
+  const model = buildModel({ family: roberta, architecture: fixture.architecture });
   expect(model.parameters.names.toSorted()).toEqual(Object.keys(fixture.weights).sort());
   for (const name in fixture.weights)
     model.parameters.write(name, decodeFloats(fixture.weights[name]));
@@ -25,7 +26,7 @@ export function testParity(fixture) {
 
   test('hidden states and logits match', async () => {
     const model = modelOf(fixture);
-    const hidden = scoped(() => download(model.encoder.encode(new Pass(), pack(sources))));
+    const hidden = scoped(() => download(model.hiddenStates(new Pass(), pack(sources))));
     expectClose(await hidden, decodeFloats(fixture.hidden));
     expectClose(await logitsOf(model, examples), decodeFloats(fixture.logits));
   });
@@ -48,7 +49,7 @@ export function testParity(fixture) {
       const { learningRate, weightDecay, clip } = fixture.training;
       const optimizer = new Optimizer(model.parameters, weightDecay);
       for (const [steps, topLayers] of fixture.schedule) {
-        model.unfreezeTopLayers(topLayers);
+        model.parameters.unfreezeTopLayers(topLayers);
         for (let step = 0; step < steps; step++) {
           await backpropagate(model, examples);
           scoped(() => optimizer.step(learningRate, measureGradients(model.parameters, clip)));
@@ -69,8 +70,8 @@ export function testParity(fixture) {
   test.each(fixture.searches)(
     'beam search finds the same outputs with $settings',
     async ({ settings, tokens, scores }) => {
-      const found = (await beamSearch(modelOf(fixture), sources, settings)).flat();
-      expect(found.map((hypothesis) => hypothesis.tokens)).toEqual(tokens);
+      const found = (await beamSearch(modelOf(fixture), sources, settings, STOPPING)).flat();
+      expect(found.map((hypothesis) => hypothesis.tokens.filter((id) => id !== 2))).toEqual(tokens);
       expectClose(
         found.map(({ score }) => score),
         scores,

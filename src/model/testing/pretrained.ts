@@ -4,29 +4,29 @@ import { download, scoped } from '../../engine/matrix';
 import { Pass } from '../../engine/pass';
 import { expectClose } from '../../engine/testing/compare';
 import { bertScores } from '../../metrics/bertScore';
-import { Encoder } from '../encoder';
-import { openModel } from '../files/folder';
+import { openModel } from '../files/open';
 import { pack } from '../packing';
+import { buildEncoder, resized } from '../spec';
 import { loadWeights } from '../weights';
 import { decodeFloats } from './models';
 
 async function withEncoder(folder, changes, work) {
-  const { architecture, tokenizer, weights } = await openModel(folder);
-  const encoder = new Encoder({ ...architecture, ...changes });
-  await loadWeights(encoder.parameters, [weights]);
-  await work(encoder, tokenizer).finally(() => encoder.parameters.free());
+  const saved = await openModel({ folder, base: folder });
+  const encoder = buildEncoder(resized(saved, changes));
+  await loadWeights(encoder.parameters, saved.weights);
+  await work(encoder, saved.tokenizer).finally(() => encoder.parameters.free());
 }
 
 export function testPretrained(folder, scorerFolder, fixture) {
   test('token ids are identical', async () => {
-    const { tokenizer } = await openModel(folder);
-    expect(fixture.texts.map((text) => tokenizer.encode(text))).toEqual(fixture.ids);
+    const { tokenizer } = await openModel({ folder, base: folder });
+    expect(fixture.texts.map((text) => tokenizer.codec.encode(text))).toEqual(fixture.ids);
   });
 
   test('hidden states match', () =>
     withEncoder(folder, {}, async (encoder) => {
       expectClose(
-        await scoped(() => download(encoder.encode(new Pass(), pack(fixture.sources)))),
+        await scoped(() => download(encoder.hiddenStates(new Pass(), pack(fixture.sources)))),
         decodeFloats(fixture.hidden),
         1e-3,
       );
@@ -36,7 +36,8 @@ export function testPretrained(folder, scorerFolder, fixture) {
     withEncoder(scorerFolder, { encoderLayers: fixture.layer }, async (encoder, tokenizer) => {
       const scores = await bertScores(
         encoder,
-        tokenizer,
+        tokenizer.codec,
+        encoder.longestOutput,
         fixture.pairs.map(([prediction, reference]) => ({ reference, predictions: [prediction] })),
       );
       expectClose(scores.flat(), fixture.bertScores, 1e-3);

@@ -158,7 +158,37 @@ const finetune = {
   decoding: { ...THESIS_DECODING, maxTokens: 32, repetitionPenalty: 1.8 },
 } satisfies ExperimentInput;
 
-export const PRESETS = { quickstart, finetune, small, thesis };
+const pretrained = {
+  ...quickstart,
+  name: 'pretrained',
+  data: {
+    ...quickstart.data,
+    train: 480,
+    validation: 48,
+    test: 350,
+    sourceTokens: 128,
+    targetTokens: 32,
+    plainSummaries: true,
+  },
+  model: { pretrained: 'HuggingFaceTB/SmolLM2-135M-Instruct', lora: { rank: 16 } },
+  encoders: quickstart.encoders.map((encoder) => ({
+    ...encoder,
+    pairs: 100,
+    batchSize: 8,
+    learningRate: 1e-4,
+    validations: 1,
+  })),
+  schedule: stagedSchedule(
+    { epochs: 1, batchSize: 8, validations: 1 },
+    { epochs: 0.1 },
+    [6e-4, 6e-5, 6e-5, 4e-5],
+  ),
+  decoding: { ...THESIS_DECODING, maxTokens: 32 },
+  retrievalRows: 64,
+  memory: { ...thesis.memory, budgetGb: 1.2 },
+} satisfies ExperimentInput;
+
+export const PRESETS = { quickstart, finetune, pretrained, small, thesis };
 export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NOTES: Record<PresetName, string> = {
@@ -166,6 +196,8 @@ export const PRESET_NOTES: Record<PresetName, string> = {
     'Every stage of the thesis on a tiny model and the standard library. Needs no GPU and no download.',
   finetune:
     'Adapts the starter model to your own data, with scores before and after. Takes minutes on a CPU.',
+  pretrained:
+    'The three arms as LoRA adapters on SmolLM2-135M. Downloads 270 MB, and takes about an hour on two CPU cores.',
   small:
     'The three arms on a 10M-parameter model trained from scratch on CodeXGLUE. Sized for a laptop GPU.',
   thesis: 'The thesis at its real size, from CodeBERT. Needs an 8 GB GPU and downloads about 3 GB.',

@@ -4,7 +4,9 @@ import { z } from 'zod';
 import { sourceSchema } from '../../data/source';
 import { SMALLEST_VOCABULARY } from '../../data/tokenizer/learn';
 import { decodingSchema } from '../../decoding/settings';
-import { architectureSchema } from '../../model/architecture';
+import { dropoutSchema, layersSchema } from '../../model/architecture';
+import { loraSchema } from '../../model/loraSettings';
+import { robertaSchema } from '../../model/roberta/config';
 import { CHOICES } from './options';
 
 const name = z.string().trim().min(1).max(80);
@@ -46,7 +48,7 @@ const encoderSchema = z.strictObject({
 
 const phaseSchema = z.strictObject({
   name,
-  /** How many of the encoder's top layers learn, beside the decoder. */
+  /** How many of the encoder's top layers learn, beside the decoder. See docs/thesis.md for a model with no encoder. */
   unfreezeTopLayers: z
     .union([z.literal('all'), z.int().min(0)], { error: 'expected "all" or a number of layers' })
     .default('all'),
@@ -63,12 +65,10 @@ const armSchema = z.strictObject({
   schedule: z.array(phaseSchema).nullable().default(null),
 });
 
-const shape = architectureSchema.shape;
-
-export const scratchSchema = architectureSchema
+export const scratchSchema = robertaSchema
   .omit({ positions: true, epsilon: true })
   .extend({
-    vocabulary: shape.vocabulary.min(SMALLEST_VOCABULARY),
+    vocabulary: robertaSchema.shape.vocabulary.min(SMALLEST_VOCABULARY),
     splitIdentifiers: z.boolean(),
     pretrained: z.null().default(null),
   })
@@ -80,10 +80,15 @@ export const scratchSchema = architectureSchema
 const pretrainedSchema = z.strictObject({
   pretrained: z.string().min(1),
   /** Null keeps what the checkpoint has. Fewer layers keeps its lowest ones. */
-  encoderLayers: shape.encoderLayers.nullable().default(null),
-  decoderLayers: shape.decoderLayers.nullable().default(null),
-  dropout: shape.dropout.nullable().default(null),
+  encoderLayers: layersSchema.nullable().default(null),
+  decoderLayers: layersSchema.nullable().default(null),
+  dropout: dropoutSchema.nullable().default(null),
+  /** Null trains the model's own weights. */
+  lora: loraSchema.nullable().default(null),
 });
+
+/** CodeSearchNet's convention: each query is ranked among a thousand functions. */
+export const USUAL_RETRIEVAL_ROWS = 1000;
 
 const fields = {
   name,
@@ -110,7 +115,9 @@ const fields = {
   arms: z.array(armSchema).min(1),
   schedule: z.array(phaseSchema),
   decoding: decodingSchema,
-  bertScore: z.strictObject({ model: z.string().min(1), layer: shape.encoderLayers }).nullable(),
+  /** How many test functions each encoder is measured on, at most. */
+  retrievalRows: count.min(2).default(USUAL_RETRIEVAL_ROWS),
+  bertScore: z.strictObject({ model: z.string().min(1), layer: layersSchema }).nullable(),
   memory: z.strictObject({
     budgetGb: z.number().positive(),
     precision: z.enum(CHOICES.precision),

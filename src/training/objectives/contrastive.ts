@@ -3,7 +3,7 @@ import { spansOf } from '../../engine/matrix';
 import { infoNceLoss, tripletLoss } from '../../engine/ops/contrastive';
 import { Pass } from '../../engine/pass';
 import { Random } from '../../engine/random';
-import type { Encoder } from '../../model/encoder';
+import type { Encoder } from '../../model/model';
 import { groupByTokens, type Tokens } from '../../model/packing';
 import type { EncoderSettings } from '../experiment/schema';
 import { contrastiveForward, contrastiveForwardBackward, type Contrast } from './gradCache';

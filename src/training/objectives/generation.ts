@@ -5,9 +5,8 @@ import { infoNceLoss } from '../../engine/ops/contrastive';
 import { meanPool } from '../../engine/ops/pooling';
 import { Pass } from '../../engine/pass';
 import { Tape } from '../../engine/tape';
-import { START } from '../../model/architecture';
-import type { EncoderDecoder, Example } from '../../model/encoderDecoder';
-import { countTokens, groupByTokens, pack } from '../../model/packing';
+import type { Example, Model } from '../../model/model';
+import { countTokens, groupByTokens, type Tokens } from '../../model/packing';
 import type { Phase } from '../experiment/schema';
 import { contrastiveForwardBackward } from './gradCache';
 import { meanOf, passOf, type MemoryPlan, type Objective } from './objective';
@@ -15,7 +14,7 @@ import { meanOf, passOf, type MemoryPlan, type Objective } from './objective';
 const tokensOf = ({ source, target }: Example) => source.length + target.length;
 
 export async function meanLoss(
-  model: EncoderDecoder,
+  model: Model,
   examples: readonly Example[],
   memoryPlan: MemoryPlan,
   between: () => Promise<void>,
@@ -31,9 +30,10 @@ export async function meanLoss(
 }
 
 export function generationObjective(
-  model: EncoderDecoder,
+  model: Model,
   { train, validation }: Record<'train' | 'validation', readonly Example[]>,
   { contrastiveWeight, temperature }: Pick<Phase, 'contrastiveWeight' | 'temperature'>,
+  targetAsSource = (target: Tokens) => target,
 ): Objective {
   return {
     size: train.length,
@@ -53,16 +53,15 @@ export function generationObjective(
       } else {
         const summaries = batch.map(({ target }) => target.join());
         const embed = (pass: Pass, part: Example[]) => {
-          const source = pack(part.map(({ source }) => source));
-          const memory = model.encoder.encode(pass, source);
+          const encoded = model.encode(pass, part);
           const vectors = [
-            meanPool(pass, memory, source.spans),
-            model.encoder.pool(
+            meanPool(pass, encoded.states, encoded.sources),
+            model.pool(
               pass,
-              part.map(({ target }) => [START, ...target]),
+              part.map(({ target }) => targetAsSource(target)),
             ),
           ];
-          if (pass.tape) losses.push(download(model.losses(pass, part, scale, memory)));
+          if (pass.tape) losses.push(download(model.losses(pass, part, scale, encoded)));
           return vectors;
         };
         const lossOf: Parameters<typeof contrastiveForwardBackward>[0]['lossOf'] = (vectors) =>

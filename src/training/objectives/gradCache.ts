@@ -1,5 +1,6 @@
 // Takes a contrastive loss over a whole logical batch, however small the micro-batches are. If there
 // are several, each is embedded once to find the loss, and again to take its share of the gradient.
+// This is GradCache: https://arxiv.org/abs/2101.06983
 import { allocate, download, scoped, type Matrix } from '../../engine/matrix';
 import type { ContrastiveLoss } from '../../engine/ops/contrastive';
 import { fill, rowNumbers, scatterAdd } from '../../engine/ops/rows';
@@ -79,9 +80,7 @@ export function contrastiveForwardBackward<Pair>(
     parts.forEach((_, index) => {
       scoped(() => {
         eachMatrix(parts, index, only ?? embedPart(index, true), (matrix, to, from) => {
-          const { out } = tape.destination(matrix);
-          fill(out, 0);
-          scatterAdd(gradient, out, {
+          scatterAdd(gradient, tape.accumulator(matrix), {
             from,
             to,
             weights: new Float32Array(to.length).fill(weight * step.lossScale),

@@ -6,6 +6,7 @@ import type { BackendName } from '../../engine/device';
 import type { Compared, Interval } from '../../metrics/bootstrap';
 import type { SpaceMetrics } from '../../metrics/embeddingSpace';
 import type { Metrics } from '../../metrics/scores';
+import type { BaseReference } from '../../model/files/peft';
 import type { Departure } from '../experiment/differences';
 import type { Experiment } from '../experiment/schema';
 import type { MemoryPlan } from '../objectives/objective';
@@ -54,6 +55,8 @@ export interface Report {
   seeds: number[];
   hashes: { data: string; tokenizer: string; weights: string | null };
   parameters: number;
+  /** With LoRA: how many of the parameters train, and what the rest are. */
+  lora?: { parameters: number; base: BaseReference; baseBits?: number };
   /** `overlap` counts the test functions that the starting weights had been trained on. */
   data: Record<SplitName, number> & { unit: SplitUnit; dropped: Dropped; overlap: number };
   arms: ArmReport[];

@@ -185,9 +185,17 @@ export function departuresTable({ departures }: Report): TextTable {
 }
 
 export function provenanceTable(report: Report): TextTable {
-  const { data, hashes, fit } = report;
+  const { data, hashes, fit, lora } = report;
   const rows = [
     ['Parameters', report.parameters.toLocaleString('en')],
+    ...(lora
+      ? [
+          [
+            'LoRA',
+            `${lora.parameters.toLocaleString('en')} parameters train, on ${[lora.base.name, lora.base.revision].filter(Boolean).join('@')} in ${lora.baseBits} bits`,
+          ],
+        ]
+      : []),
     [
       'Rows',
       `${data.train} training, ${data.validation} validation, ${data.test} test; ${data.unit === 'source' ? 'as the data came' : `split by ${data.unit}`}`,

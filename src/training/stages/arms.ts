@@ -1,16 +1,17 @@
 // One arm: its stages of generative training, and then its outputs on the test split.
 import { searchBatches, writeSummaries } from '../../decoding/summarize';
-import { device } from '../../engine/device';
 import { deriveSeed } from '../../engine/random';
 import type { Space } from '../../metrics/embeddingSpace';
-import { EncoderDecoder } from '../../model/encoderDecoder';
+import type { Model } from '../../model/model';
+import { buildModel } from '../../model/spec';
 import { readLines, storeLines } from '../../storage/files';
-import { probeEncoder } from '../embedding';
 import type { Arm, Phase } from '../experiment/schema';
 import { generationObjective, meanLoss } from '../objectives/generation';
 import { stageKey } from '../plan';
 import type { RunContext } from './context';
-import type { Finished, Stage } from './stage';
+import { probe, probeIdentity } from './encoders';
+import type { Finished } from './pipeline';
+import type { Stage } from './stage';
 import { train } from './train';
 
 const SAMPLES = 3;
@@ -24,38 +25,36 @@ export function trainPhase(
   from: Finished | undefined,
   seed: number,
 ): Promise<Finished> {
-  const identity = [context.identity, from?.id, seed, place, { ...phase, name: null }];
+  const { examples, experiment, base } = context;
+  async function work(stage: Stage, model: Model): Promise<void> {
+    model.parameters.unfreezeTopLayers(phase.unfreezeTopLayers);
+    const fresh = context.corpus.validation
+      .slice(0, SAMPLES)
+      .map(({ code, summary }) => ({ code, reference: summary, outputs: [] }));
+    const samples = (stage.saved?.files.latest && stage.view.samples) ?? fresh;
+    stage.view.samples = samples;
+    const sources = examples.validation.slice(0, SAMPLES).map(({ source }) => source);
+    await train(context, stage, {
+      parameters: model.parameters,
+      objective: generationObjective(model, examples, phase, (target) =>
+        base.tokenizer.targetAsSource(target),
+      ),
+      settings: phase,
+      from,
+      seed,
+      orderSeed: deriveSeed(seed, place),
+      // The stage before ended with the weights that it validated best.
+      startingLoss: place > 0 ? from?.display.history?.best?.loss : undefined,
+      async afterValidation(step) {
+        const texts = await writeSummaries(model, base.tokenizer, sources, experiment.decoding);
+        texts.forEach((text, index) => samples[index].outputs.push({ step, text }));
+      },
+    });
+  }
   return context.pipeline.stage(
     stageKey(seed, 'arm', arm.name, phase.name),
-    identity,
-    async (stage: Stage) => {
-      const model = new EncoderDecoder(context.architecture);
-      model.unfreezeTopLayers(phase.unfreezeTopLayers);
-      const fresh = context.corpus.validation
-        .slice(0, SAMPLES)
-        .map(({ code, summary }) => ({ code, reference: summary, outputs: [] }));
-      const samples = (stage.view.samples =
-        (stage.saved?.files.latest && stage.view.samples) ?? fresh);
-      const sources = context.examples.validation.slice(0, SAMPLES).map(({ source }) => source);
-      await train(stage, {
-        parameters: model.parameters,
-        objective: generationObjective(model, context.examples, phase),
-        settings: phase,
-        memoryPlan: context.memoryPlan,
-        seed: deriveSeed(seed, place),
-        initialize: () => context.load(model.parameters, from, seed),
-        async afterValidation(step) {
-          const texts = await writeSummaries(
-            model,
-            context.base.tokenizer,
-            sources,
-            context.experiment.decoding,
-          );
-          texts.forEach((text, index) => samples[index].outputs.push({ step, text }));
-        },
-        companions: context.storeDescription,
-      });
-    },
+    [context.identity, from?.id, seed, place, { ...phase, name: null }],
+    (stage: Stage) => context.using(buildModel, (model) => work(stage, model)),
   );
 }
 
@@ -78,47 +77,32 @@ export async function decodeArm(
   seed: number,
 ): Promise<ArmOutcome> {
   const { experiment, examples, base, memoryPlan } = context;
-  const identity = [context.identity, from?.id, seed, experiment.decoding];
+  async function work(stage: Stage<Measures>, model: Model): Promise<void> {
+    await context.load(model.parameters, from, seed);
+    const batches = searchBatches(
+      model,
+      examples.test.map(({ source }) => source),
+      experiment.decoding,
+    );
+    const predictions = await stage.mapBatches(batches, (sources) =>
+      writeSummaries(model, base.tokenizer, sources, experiment.decoding),
+    );
+    const { validation } = examples;
+    const shuffled = validation.map(({ target }, row) => ({
+      target,
+      source: validation[(row + 1) % validation.length].source,
+    }));
+    const measures = {
+      finalLoss: await meanLoss(model, validation, memoryPlan, stage.tick),
+      shuffledLoss: await meanLoss(model, shuffled, memoryPlan, stage.tick),
+      space: await probe(context, model, stage),
+    };
+    await stage.commit(async () => ({ results: await storeLines(predictions) }), measures, true);
+  }
   const done = await context.pipeline.stage<Measures>(
     stageKey(seed, 'decode', arm.name),
-    identity,
-    async (stage) => {
-      const model = new EncoderDecoder(context.architecture);
-      try {
-        await context.load(model.parameters, from, seed);
-        const batches = searchBatches(
-          examples.test.map(({ source }) => source),
-          experiment.decoding,
-        );
-        const predictions = await stage.mapBatches(batches, (sources) =>
-          writeSummaries(model, base.tokenizer, sources, experiment.decoding),
-        );
-        const { validation } = examples;
-        const shuffled = validation.map(({ target }, row) => ({
-          target,
-          source: validation[(row + 1) % validation.length].source,
-        }));
-        const measures = {
-          finalLoss: await meanLoss(model, validation, memoryPlan, stage.tick),
-          shuffledLoss: await meanLoss(model, shuffled, memoryPlan, stage.tick),
-          space: await probeEncoder(
-            model.encoder,
-            base.tokenizer,
-            experiment.data,
-            context.corpus.test,
-            stage.tick,
-          ),
-        };
-        await stage.commit(
-          async () => ({ results: await storeLines(predictions) }),
-          measures,
-          true,
-        );
-      } finally {
-        model.parameters.free();
-        device().trim();
-      }
-    },
+    [context.identity, from?.id, seed, experiment.decoding, ...probeIdentity(context)],
+    (stage) => context.using(buildModel, (model) => work(stage, model)),
   );
   return {
     ...(done.state as Measures),

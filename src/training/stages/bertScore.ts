@@ -1,9 +1,10 @@
 // BERTScore for every system's outputs, by a scorer that the lab's own encoder runs.
 import { device } from '../../engine/device';
 import { bertScores } from '../../metrics/bertScore';
-import { Encoder } from '../../model/encoder';
-import { openModel } from '../../model/files/folder';
+import { openModel } from '../../model/files/open';
 import { groupByTokens } from '../../model/packing';
+import { roberta } from '../../model/roberta';
+import { buildEncoder, resized } from '../../model/spec';
 import { loadWeights } from '../../model/weights';
 import { readLines, storeLines } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
@@ -28,12 +29,18 @@ export async function scoreByBert(
     'bertScore',
     [scorer, rows, device().info.backend],
     async (stage) => {
-      const { architecture, tokenizer, weights } = await openModel(
+      const saved = await openModel(
         await findModel(scorer.model, context.hub, showDownload(stage)),
       );
-      const encoder = new Encoder({ ...architecture, encoderLayers: scorer.layer });
+      const { family, architecture, tokenizer, weights } = saved;
+      if (family !== roberta)
+        throw new Error(
+          `bertScore.model must be a RoBERTa, and ${scorer.model} is a ${family.name}.`,
+        );
+      const encoder = buildEncoder(resized(saved, { encoderLayers: scorer.layer }));
+      const longest = family.limits(architecture).source;
       try {
-        await loadWeights(encoder.parameters, [weights]);
+        await loadWeights(encoder.parameters, weights);
         await stage.tick({ note: `${scorer.model}, layer ${scorer.layer}` });
         const batches = groupByTokens(
           rows,
@@ -41,7 +48,7 @@ export async function scoreByBert(
           BATCH_CHARACTERS,
         );
         const scores = await stage.mapBatches(batches, (batch) =>
-          bertScores(encoder, tokenizer, batch),
+          bertScores(encoder, tokenizer.codec, longest, batch),
         );
         await stage.commit(async () => ({ results: await storeLines(scores) }), undefined, true);
       } finally {

@@ -4,33 +4,39 @@ import { fingerprint } from '../../data/duplicates';
 import type { Hub } from '../../data/hub/client';
 import type { Pair } from '../../data/pairs';
 import type { SplitName } from '../../data/rows';
-import { writeGenerationConfig } from '../../decoding/generationConfig';
+import { generationConfigOf } from '../../decoding/generationConfig';
+import { device } from '../../engine/device';
+import { FrozenWeights } from '../../engine/frozenWeights';
 import type { Parameters } from '../../engine/parameters';
-import type { Architecture } from '../../model/architecture';
-import type { Example } from '../../model/encoderDecoder';
-import { weightsOf } from '../../model/files/folder';
+import type { ModelConfig } from '../../model/files/config';
+import { FINGERPRINTS, GENERATION_CONFIG } from '../../model/files/folder';
+import { withoutPrefix } from '../../model/files/peft';
 import { readSafetensors } from '../../model/files/safetensors';
-import { describeModel } from '../../model/files/write';
-import { loadWeights } from '../../model/weights';
+import { describeAdapter, describeModel, toJson, weightsFileOf } from '../../model/files/write';
+import type { Encoder, Example } from '../../model/model';
+import type { ModelSpec } from '../../model/spec';
+import { firstOf, loadWeights } from '../../model/weights';
 import type { StoredRecord } from '../../storage/database';
 import { fileOf, storeFile } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
 import type { MemoryPlan } from '../objectives/objective';
 import type { Base } from './base';
-import type { Finished, Pipeline } from './stage';
+import type { Pipeline } from './pipeline';
 
 export class RunContext {
   readonly experiment: Experiment;
   readonly examples: Record<SplitName, Example[]>;
   /** What every stage that runs the model depends on. */
   readonly identity: unknown;
+  /** With LoRA, the base is loaded once and serves every stage. */
+  private readonly frozen = new FrozenWeights();
 
   constructor(
     readonly pipeline: Pipeline,
     readonly hub: Hub,
     readonly corpus: Corpus & { hash: string },
     readonly base: Base,
-    readonly architecture: Architecture,
+    readonly config: ModelConfig,
     readonly memoryPlan: MemoryPlan,
   ) {
     const { experiment, device } = pipeline.run;
@@ -50,43 +56,72 @@ export class RunContext {
     this.identity = [
       corpus.hash,
       base.hashes,
-      architecture,
+      config.architecture,
       sourceTokens,
       targetTokens,
       device.backend,
       memoryPlan.half,
+      ...(config.adapter ? [config.adapter, config.baseBits] : []),
     ];
   }
 
-  /** From an earlier stage where it has the parameter, else from the base, else at random. */
-  async load(parameters: Parameters, from: Finished | undefined, seed: number): Promise<void> {
-    const earlier = from
-      ? [weightsOf(await readSafetensors(fileOf(from, 'model.safetensors')))]
-      : [];
-    await loadWeights(parameters, [...earlier, ...this.base.weights], seed);
+  /** Builds the run's model or its encoder for the length of `work`. */
+  async using<Built extends Encoder, Result>(
+    build: (spec: ModelSpec, frozen: FrozenWeights) => Built,
+    work: (model: Built) => Promise<Result>,
+  ): Promise<Result> {
+    const model = build(this.config, this.frozen);
+    try {
+      return await work(model);
+    } finally {
+      model.parameters.free();
+      device().trim();
+    }
   }
 
-  /** Stores the files that make a trained stage's weights a model's folder. */
-  readonly storeDescription = async (): Promise<StoredRecord['files']> => {
-    const { tokenizer, fingerprints } = this.base;
-    const { sourceTokens, targetTokens, target } = this.experiment.data;
-    const seen = Float64Array.from(
-      new Set([...fingerprints, ...this.corpus.train.map(({ code }) => fingerprint(code))]),
-    ).sort();
+  /** From a checkpoint where it has the parameter, else from the base, else at random. */
+  async load(
+    parameters: Parameters,
+    from: StoredRecord | undefined,
+    seed: number,
+    file = weightsFileOf(this.config),
+  ): Promise<void> {
+    const earlier = from && withoutPrefix(await readSafetensors(fileOf(from, file)));
+    await loadWeights(parameters, firstOf(earlier, this.base.weights), seed);
+  }
+
+  /** Once no stage needs the model again. */
+  freeBase(): void {
+    this.frozen.free();
+    device().trim();
+  }
+
+  /** Stores the files that make a trained stage's weights a model's or an adapter's folder. */
+  async storeDescription(parameters: Parameters): Promise<StoredRecord['files']> {
+    const { config, experiment } = this;
+    const { adapter, baseBits } = config;
+    const { tokenizer, fingerprints, reference } = this.base;
+    const { sourceTokens, targetTokens, target } = experiment.data;
     const preprocessing = {
-      splitIdentifiers: tokenizer.file.splitIdentifiers,
+      splitIdentifiers: tokenizer.splitIdentifiers,
       sourceTokens,
       targetTokens,
       target,
     };
-    const files: StoredRecord['files'] = {};
-    for (const [name, bytes] of Object.entries(
-      describeModel(this.architecture, preprocessing, tokenizer.file, seen),
-    ))
-      files[name] = await storeFile([bytes]);
-    files['generation_config.json'] = await storeFile([
-      writeGenerationConfig(this.experiment.decoding),
-    ]);
+    const texts = {
+      ...(adapter && baseBits && reference
+        ? describeAdapter({ ...config, adapter, baseBits }, preprocessing, parameters, reference)
+        : describeModel(config, preprocessing, tokenizer)),
+      [GENERATION_CONFIG]: toJson(generationConfigOf(config, tokenizer, experiment.decoding)),
+    };
+    const seen = Float64Array.from(
+      new Set([...fingerprints, ...this.corpus.train.map(({ code }) => fingerprint(code))]),
+    ).sort();
+    const files: StoredRecord['files'] = {
+      [FINGERPRINTS]: await storeFile([new Uint8Array(seen.buffer)]),
+    };
+    for (const [name, text] of Object.entries(texts))
+      files[name] = await storeFile([new TextEncoder().encode(text)]);
     return files;
-  };
+  }
 }

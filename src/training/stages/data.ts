@@ -5,13 +5,15 @@ import type { Hub } from '../../data/hub/client';
 import { countDrop, pairOf, type Dropped, type Pair } from '../../data/pairs';
 import { isProblem, type Item, type Row, type SplitName } from '../../data/rows';
 import { HUB_DATA, sourceName, type HubSource, type Source } from '../../data/source';
+import { identify, sha256 } from '../../data/sources/hash';
 import { SPLIT_NAMES } from '../../data/splits';
 import { starterRows } from '../../data/starter';
 import { Random } from '../../engine/random';
 import { datasetRows, datasets } from '../../storage/datasets';
-import { identify, readLines, sha256, storeLines } from '../../storage/files';
+import { readLines, storeLines } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
-import type { Pipeline, Stage } from './stage';
+import type { Pipeline } from './pipeline';
+import type { Stage } from './stage';
 
 function hubSourceOf(source: Source): HubSource | undefined {
   if (typeof source === 'string') return source === 'starter' ? undefined : HUB_DATA[source];

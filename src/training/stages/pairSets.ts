@@ -4,7 +4,7 @@ import { byTfIdf, positiveFinder } from '../../data/mining';
 import { pairOf, type Pair } from '../../data/pairs';
 import type { Item } from '../../data/rows';
 import { sourceName } from '../../data/source';
-import { START } from '../../model/architecture';
+
 import type { EncoderSettings } from '../experiment/schema';
 import type { PairSet } from '../objectives/contrastive';
 import type { RunContext } from './context';
@@ -85,8 +85,8 @@ class PairFinder {
     const { sourceTokens, targetTokens } = this.context.experiment.data;
     return {
       pairs: rows.map(({ code, summary }) => ({
-        anchor: tokenizer.encodeSource(code, sourceTokens),
-        positive: [START, ...tokenizer.encodeTarget(summary, targetTokens)],
+        anchor: tokenizer.encodeCode(code, sourceTokens),
+        positive: tokenizer.targetAsSource(tokenizer.encodeTarget(summary, targetTokens)),
       })),
       repels: (a, b) => rows[a].summary !== rows[b].summary,
       note: 'functions and their summaries',
@@ -95,7 +95,7 @@ class PairFinder {
 
   private encoded(anchor: string, positive: string): PairSet['pairs'][number] {
     const encode = (code: string) =>
-      this.context.base.tokenizer.encodeSource(code, this.context.experiment.data.sourceTokens);
+      this.context.base.tokenizer.encodeCode(code, this.context.experiment.data.sourceTokens);
     return { anchor: encode(anchor), positive: encode(positive) };
   }
 

@@ -1,10 +1,11 @@
 // The last stage: scores every arm and baseline on the test split, and writes the report.
 import { version } from '../../../package.json';
 import { fingerprint } from '../../data/duplicates';
+import { countWeights } from '../../engine/parameters';
 import { nameBaseline, nearestBaseline } from '../../metrics/baselines';
 import type { Space } from '../../metrics/embeddingSpace';
 import { scoreRows, type ScoredRow } from '../../metrics/scores';
-import { EncoderDecoder } from '../../model/encoderDecoder';
+import { buildModel } from '../../model/spec';
 import { departuresFromThesis } from '../experiment/differences';
 import { stageKey } from '../plan';
 import { compareSystems, reportEncoder } from '../report/compare';
@@ -65,6 +66,7 @@ function writeReport(
     )?.note;
     return { name, note, ...reportEncoder(trials.map(({ spaces }) => spaces[index])) };
   });
+  const { parameters } = buildModel(context.config);
   const seen = new Set(base.fingerprints);
   const overlap = corpus.test.filter(({ code }) => seen.has(fingerprint(code))).length;
   return {
@@ -77,7 +79,15 @@ function writeReport(
     experiment,
     seeds: trials.map(({ seed }) => seed),
     hashes: { data: corpus.hash, ...base.hashes },
-    parameters: new EncoderDecoder(context.architecture).parameters.count,
+    parameters: parameters.count,
+    ...(context.config.adapter &&
+      base.reference && {
+        lora: {
+          parameters: countWeights(parameters.unfrozen),
+          base: base.reference,
+          baseBits: context.config.baseBits,
+        },
+      }),
     data: {
       train: corpus.train.length,
       validation: corpus.validation.length,

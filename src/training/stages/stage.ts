@@ -1,9 +1,9 @@
-// One stage at work: its progress on the page, and its record in storage. A stage is known by a hash
-// of its settings and inputs, so runs share the stages that they have in common, and resume them.
+// One stage at work: its progress on the page, and its record in storage.
 import { device } from '../../engine/device';
 import type { StoredRecord } from '../../storage/database';
-import { collectGarbage, identify, readLines, saving, storeLines } from '../../storage/files';
+import { collectGarbage, readLines, saving, storeLines } from '../../storage/files';
 import type { Control } from '../control';
+import { secondsLeft } from '../plan';
 import {
   runs,
   stages,
@@ -13,8 +13,6 @@ import {
   type StageView,
 } from '../run';
 
-/** Raise this when a change alters what a stage computes, so that old results are not reused. */
-const NUMERICS = 1;
 const SHOW_EVERY_SECONDS = 0.2;
 
 export interface Watcher {
@@ -22,10 +20,6 @@ export interface Watcher {
   show: (run: Run) => void;
   /** The least time between checkpoints. */
   checkpointSeconds: number;
-}
-
-export interface Finished<State = unknown> extends StageRecord<State> {
-  id: string;
 }
 
 type Files = StoredRecord['files'];
@@ -70,7 +64,7 @@ export class Stage<State = undefined> {
     if (progress?.done !== undefined) this.first ??= { clock, done: view.done };
     if (clock - this.shownAt > SHOW_EVERY_SECONDS) {
       this.shownAt = clock;
-      this.reckon();
+      this.updateEstimates();
       this.watcher.show(this.run);
     }
     await this.watcher.control.check(save);
@@ -122,74 +116,12 @@ export class Stage<State = undefined> {
     return results;
   }
 
-  private reckon(): void {
+  private updateEstimates(): void {
     const { view, run, first } = this;
     run.memoryBytes = device().allocatedBytes();
     if (first && view.done > first.done)
       view.secondsLeft =
         ((this.clock - first.clock) * (view.total - view.done)) / (view.done - first.done);
-    let seconds = 0;
-    let worked = 0;
-    let left = 0;
-    for (const other of run.stages.filter(({ work }) => work > 0)) {
-      const share = other.status === 'waiting' ? 0 : other.done / other.total;
-      seconds += other.seconds;
-      worked += share * other.work;
-      left += (1 - share) * other.work;
-    }
-    run.secondsLeft = seconds > 1 && worked > 0 ? (left * seconds) / worked : undefined;
-  }
-}
-
-/** Runs the stages of one run. */
-export class Pipeline {
-  constructor(
-    readonly run: Run,
-    readonly watcher: Watcher,
-  ) {}
-
-  /** A stage that keeps nothing of its own. */
-  async step<Result>(key: string, work: (stage: Stage) => Promise<Result>): Promise<Result> {
-    const stage = new Stage(this.run, this.viewOf(key), this.watcher);
-    const result = await work(stage);
-    await stage.tick({ done: stage.view.total });
-    stage.view.status = 'done';
-    return result;
-  }
-
-  /** A stage that is run only if none with the same identity has finished. `work` must commit it. */
-  async stage<State = undefined>(
-    key: string,
-    identity: unknown,
-    work: (stage: Stage<State>) => Promise<void>,
-  ): Promise<Finished<State>> {
-    const view = this.viewOf(key);
-    const id = await identify([NUMERICS, view.kind, identity]);
-    const own = view.id === id && view.status !== 'reused';
-    view.id = id;
-    await runs.put(this.run.id, this.run);
-    return navigator.locks.request(`stage/${id}`, async () => {
-      let record = (await stages.get(id)) as StageRecord<State> | undefined;
-      const reused = record?.finished && !own;
-      if (!record?.finished) {
-        const stage = new Stage(this.run, view, this.watcher, record);
-        await work(stage);
-        record = stage.saved;
-      }
-      if (!record?.finished) throw new Error(`The stage ${view.title} did not finish.`);
-      Object.assign(view, record.display, {
-        done: record.display.total,
-        status: reused ? 'reused' : 'done',
-        secondsLeft: undefined,
-      });
-      this.watcher.show(this.run);
-      return { ...record, id };
-    });
-  }
-
-  private viewOf(key: string): StageView {
-    const view = this.run.stages.find((candidate) => candidate.key === key);
-    if (!view) throw new Error(`The run has no stage ${key}.`);
-    return view;
+    run.secondsLeft = secondsLeft(run.stages);
   }
 }

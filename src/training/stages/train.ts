@@ -1,90 +1,90 @@
 // The one training loop: steps, validation, the best weights, checkpoints, and resuming from one.
 import { device } from '../../engine/device';
-import { download } from '../../engine/matrix';
 import type { Optimizer } from '../../engine/optimizers/optimizer';
 import type { Parameters } from '../../engine/parameters';
-import { weightsOf } from '../../model/files/folder';
 import { readSafetensors, writeSafetensors } from '../../model/files/safetensors';
-import type { TensorFile } from '../../model/files/tensors';
-import { tensorsOf } from '../../model/files/write';
-import { loadWeights } from '../../model/weights';
+import { onDevice, readWhole, type TensorFile } from '../../model/files/tensors';
+import { tensorsOf, weightsFileOf } from '../../model/files/write';
 import type { StoredRecord } from '../../storage/database';
 import { fileOf, storeFile } from '../../storage/files';
 import type { TrainingSettings } from '../experiment/schema';
 import { addResult, newHistory, type History } from '../history';
-import type { MemoryPlan, Objective } from '../objectives/objective';
+import type { Objective } from '../objectives/objective';
 import { Trainer, type StepResult } from '../trainer';
+import type { RunContext } from './context';
 import type { Stage } from './stage';
 
 export interface Training {
   parameters: Parameters;
   objective: Objective;
   settings: TrainingSettings;
-  memoryPlan: MemoryPlan;
+  /** The stage that it starts from, and the seed of any weights that neither that nor the base has. */
+  from: StoredRecord | undefined;
   seed: number;
-  /** Fills the parameters, when there is no checkpoint to go on from. */
-  initialize: () => Promise<void>;
+  /** Decides the batches and the dropout. */
+  orderSeed: number;
+  /** The starting weights' validation loss, if it is known. */
+  startingLoss?: number;
   afterValidation?: (step: number) => Promise<void>;
   /** Called at the start, and at even stretches after it. */
   snapshot?: (step: number) => Promise<void>;
-  /** The files that go with the best weights to make a model's folder. */
-  companions: () => Promise<StoredRecord['files']>;
 }
 
 const SNAPSHOTS = 16;
-const BEST = 'model.safetensors';
 
-function stateOf(optimizer: Optimizer): TensorFile {
-  return new Map(
-    Array.from(optimizer.state(), ([name, matrix]) => [
-      name,
-      { shape: [matrix.rows, matrix.columns], read: () => download(matrix) },
-    ]),
-  );
-}
+const stateOf = (optimizer: Optimizer): TensorFile =>
+  new Map(Array.from(optimizer.state(), ([name, matrix]) => [name, onDevice(matrix)]));
 
-async function restore(
+async function restoreOptimizer(
   saved: StoredRecord,
-  parameters: Parameters,
   optimizer: Optimizer,
   history: History,
 ): Promise<void> {
-  await loadWeights(parameters, [weightsOf(await readSafetensors(fileOf(saved, 'latest')))]);
-  const state = weightsOf(await readSafetensors(fileOf(saved, 'optimizer')));
-  for (const [name, matrix] of optimizer.state()) device().write(matrix, await state.read(name));
+  const state = await readSafetensors(fileOf(saved, 'optimizer'));
+  for (const [name, matrix] of optimizer.state()) {
+    const tensor = state.get(name);
+    if (!tensor) throw new Error(`The checkpoint lacks ${name}.`);
+    device().write(matrix, await readWhole(tensor));
+  }
   optimizer.resumeAfter(
     history.step - history.skipped.filter((step) => step < history.step).length,
   );
 }
 
 class Loop {
+  /** The file that holds the best weights. */
+  private readonly best: string;
   private readonly trainer: Trainer;
   private readonly history: History;
   private pending: Promise<StepResult> | undefined;
   private readonly pace = { tokens: 0, seconds: 0 };
 
   constructor(
+    private readonly context: RunContext,
     private readonly stage: Stage,
     private readonly training: Training,
   ) {
-    const { parameters, objective, settings, memoryPlan, seed } = training;
-    this.trainer = new Trainer(parameters, objective, settings, memoryPlan, seed);
+    const { parameters, objective, settings, orderSeed } = training;
+    this.best = weightsFileOf(context.config);
+    this.trainer = new Trainer(parameters, objective, settings, context.memoryPlan, orderSeed);
     this.history = stage.view.history = stage.saved
       ? (stage.view.history ?? newHistory())
       : newHistory();
   }
 
   async run(): Promise<void> {
-    const { stage, trainer, history, training } = this;
+    const { context, stage, trainer, history, training } = this;
+    const { parameters, from, seed } = training;
     const { steps } = trainer;
     try {
       await stage.tick({ done: history.step, total: steps });
-      if (stage.saved?.files.latest)
-        await restore(stage.saved, training.parameters, trainer.optimizer, history);
-      else {
-        await training.initialize();
+      if (stage.saved?.files.latest) {
+        await context.load(parameters, stage.saved, seed, 'latest');
+        await restoreOptimizer(stage.saved, trainer.optimizer, history);
+      } else {
+        await context.load(parameters, from, seed);
         await training.snapshot?.(0);
-        await this.validate();
+        await this.validate(training.startingLoss);
       }
       const endsStretch = (stretches: number) =>
         Math.floor((history.step * stretches) / steps) >
@@ -141,16 +141,17 @@ class Loop {
   }
 
   /** Resolves to whether these are the best weights so far. The starting ones do not compete. */
-  private async validate(): Promise<boolean> {
+  private async validate(knownLoss?: number): Promise<boolean> {
     const { history, training, stage } = this;
+    const { memoryPlan } = this.context;
     await this.settle();
     const point = {
       step: history.step,
-      loss: await training.objective.validate(training.memoryPlan, stage.tick),
+      loss: knownLoss ?? (await training.objective.validate(memoryPlan, stage.tick)),
     };
     if (!Number.isFinite(point.loss))
       throw new Error(
-        'The validation loss is not a finite number. Clone the run with a lower learning rate.',
+        `The validation loss is not a finite number. Clone the run with a lower learning rate${memoryPlan.half ? ', or with memory.precision "f32"' : ''}.`,
       );
     history.validations.push(point);
     await training.afterValidation?.(history.step);
@@ -160,7 +161,7 @@ class Loop {
   }
 
   private storeWeights() {
-    return storeFile(writeSafetensors(tensorsOf(this.training.parameters)));
+    return storeFile(writeSafetensors(tensorsOf(this.training.parameters, this.context.config)));
   }
 
   private async checkpoint(best: boolean): Promise<void> {
@@ -168,25 +169,20 @@ class Loop {
     await this.stage.commit(async () => {
       const latest = await this.storeWeights();
       const optimizer = await storeFile(writeSafetensors(stateOf(this.trainer.optimizer)));
-      return { latest, optimizer, [BEST]: best ? latest : this.stage.saved?.files[BEST] };
+      return { latest, optimizer, [this.best]: best ? latest : this.stage.saved?.files[this.best] };
     });
   }
 
   private finish(best: boolean): Promise<void> {
     const write = async () => ({
-      ...(await this.training.companions()),
-      [BEST]: best ? await this.storeWeights() : this.stage.saved?.files[BEST],
+      ...(await this.context.storeDescription(this.training.parameters)),
+      [this.best]: best ? await this.storeWeights() : this.stage.saved?.files[this.best],
     });
     return this.stage.commit(write, undefined, true);
   }
 }
 
-/** Trains to the end, commits the stage as a model's folder, and frees the parameters. */
-export async function train(stage: Stage, training: Training): Promise<void> {
-  try {
-    await new Loop(stage, training).run();
-  } finally {
-    training.parameters.free();
-    device().trim();
-  }
+/** Trains to the end, and commits the stage as a model's or an adapter's folder. */
+export function train(context: RunContext, stage: Stage, training: Training): Promise<void> {
+  return new Loop(context, stage, training).run();
 }

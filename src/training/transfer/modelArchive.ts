@@ -1,35 +1,81 @@
-// A trained model leaves the lab as a zip of its folder, and comes back as that or as the folder.
+// A trained model or adapter leaves the lab as a zip of its folder, and comes back as that or as the folder.
+import type { Hub } from '../../data/hub/client';
 import { writeZip, zipFiles } from '../../data/sources/archives';
 import { chunksOf, fromBytes, type Chunks } from '../../data/sources/bytes';
+import { CHUNK_BYTES } from '../../data/sources/hash';
 import type { FileNode } from '../../data/sources/tree';
-import { writeGenerationConfig } from '../../decoding/generationConfig';
+import { decodingFields, readGenerationConfig } from '../../decoding/generationConfig';
 import type { Decoding } from '../../decoding/settings';
-import { MODEL_FILES, WEIGHT_FILES, type ModelFolder } from '../../model/files/folder';
+import { preprocessingOf } from '../../model/files/config';
+import {
+  FINGERPRINTS,
+  GENERATION_CONFIG,
+  WEIGHTS,
+  type ModelFolder,
+} from '../../model/files/folder';
+import { mergedTensors } from '../../model/files/merge';
+import { isAdapter, listFiles, openModel } from '../../model/files/open';
 import { readSafetensors, writeSafetensors } from '../../model/files/safetensors';
-import { CHUNK_BYTES } from '../../storage/files';
+import { describeModel, toJson } from '../../model/files/write';
 import { importModel } from '../../storage/models';
-import { stageModel } from '../findModel';
+import { findFolder, findModel, stageModel } from '../findModel';
 import type { Run } from '../run';
 import { importRun, MANIFEST } from './runArchive';
 
-export async function exportModel(
+export interface ExportOptions {
+  /** Stores the weights in f16. */
+  half?: boolean;
+  /** Folds an adapter into its base, which makes a whole model. */
+  merge?: boolean;
+}
+
+type Files = Map<string, Chunks>;
+
+const chunksOfText = (text: string) => chunksOf(fromBytes(new TextEncoder().encode(text)));
+
+async function copiedFiles(
   folder: ModelFolder,
-  decoding: Decoding,
-  half: boolean,
-): Promise<Blob> {
-  const files = new Map<string, Chunks>();
-  for (const name of MODEL_FILES) {
+  names: readonly string[],
+  half = false,
+): Promise<Files> {
+  const files: Files = new Map();
+  for (const name of names) {
     const file = await folder.file(name);
-    if (file)
-      files.set(
-        name,
-        half && name === WEIGHT_FILES[0]
-          ? writeSafetensors(await readSafetensors(file), 'F16')
-          : chunksOf(file, CHUNK_BYTES),
-      );
+    if (!file) continue;
+    const narrowed = half && name.endsWith('.safetensors');
+    files.set(
+      name,
+      narrowed ? writeSafetensors(await readSafetensors(file), 'F16') : chunksOf(file, CHUNK_BYTES),
+    );
   }
-  files.set('generation_config.json', chunksOf(fromBytes(writeGenerationConfig(decoding))));
-  return writeZip(files);
+  return files;
+}
+
+async function mergedFiles(name: string, hub: Hub, half = false): Promise<Files> {
+  const found = await findModel(name, hub);
+  const saved = await openModel(found);
+  const files = await copiedFiles(found.folder, [FINGERPRINTS]);
+  for (const [file, text] of Object.entries(
+    describeModel(saved, preprocessingOf(saved), saved.tokenizer),
+  ))
+    files.set(file, chunksOfText(text));
+  return files.set(WEIGHTS, writeSafetensors(mergedTensors(saved), half ? 'F16' : 'F32'));
+}
+
+/** `decoding` is the run's, which may differ from that of the run that first trained the stage. */
+export async function exportModel(
+  name: string,
+  hub: Hub,
+  decoding: Decoding,
+  { half, merge }: ExportOptions,
+): Promise<Blob> {
+  const folder = await findFolder(name, hub);
+  const files =
+    merge && (await isAdapter(folder))
+      ? await mergedFiles(name, hub, half)
+      : await copiedFiles(folder, await listFiles(folder), half);
+  const generation = { ...(await readGenerationConfig(folder)), ...decodingFields(decoding) };
+  return writeZip(files.set(GENERATION_CONFIG, chunksOfText(toJson(generation))));
 }
 
 /** The arm with the lowest validation loss: the test split has no say. */
@@ -55,9 +101,9 @@ export async function importFiles(
   }
   const [config = ''] = files
     .map(({ name }) => name)
-    .filter((name) => /(^|\/)config\.json$/.test(name))
-    .sort((a, b) => a.length - b.length);
-  const base = config.slice(0, -'config.json'.length);
+    .filter((name) => /(^|\/)(adapter_)?config\.json$/.test(name))
+    .sort((a, b) => a.split('/').length - b.split('/').length);
+  const base = config.slice(0, config.lastIndexOf('/') + 1);
   return {
     model: await importModel({
       label,

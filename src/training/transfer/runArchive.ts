@@ -6,7 +6,7 @@ import type { FileNode } from '../../data/sources/tree';
 import { FORMAT, Table, upgrade, type StoredRecord } from '../../storage/database';
 import { readChunk, saving, storeChunk } from '../../storage/files';
 import { resolveExperiment } from '../experiment/resolve';
-import { needsOf, runs, type Run } from '../run';
+import { adaptedBase, needsOf, runs, type Run } from '../run';
 
 export const MANIFEST = 'manifest.json';
 
@@ -38,9 +38,9 @@ async function* chunkNamed(hash: string): AsyncGenerator<Bytes> {
 export function exportRun(run: Run): Promise<Blob> {
   return saving(async () => {
     const needs = [];
-    // What came from the hub can be fetched again.
+    // What came from the hub can be fetched again, and adapters name their base by its hash.
     for (const { kind, id } of needsOf(run).filter(
-      ({ kind, id }) => kind !== 'model' || id.startsWith('folder:'),
+      ({ kind, id }) => kind !== 'model' || (id.startsWith('folder:') && id !== adaptedBase(run)),
     )) {
       const record = await new Table(kind).get(id);
       if (record) needs.push({ kind, id, record });

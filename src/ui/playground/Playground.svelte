@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Decoding } from '../../decoding/settings';
   import { library } from '../library.svelte';
+  import AddModel from '../parts/AddModel.svelte';
   import Heading from '../parts/Heading.svelte';
   import { route } from '../route.svelte';
   import Quickstart from '../train/Quickstart.svelte';
@@ -41,6 +42,14 @@
     {/each}
   </div>
 {/if}
+
+<details>
+  <summary>Try a pretrained model</summary>
+  <AddModel
+    onadd={(name) =>
+      (chosen = [...chosen.filter((other) => other !== name), name].slice(-MOST_MODELS))}
+  />
+</details>
 
 <TryBox {models} {decoding}>
   {#snippet children(used)}

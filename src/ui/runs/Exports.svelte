@@ -3,22 +3,28 @@
   import { download } from '../files';
   import { Job } from '../job.svelte';
   import Status from '../parts/Status.svelte';
+  import { settings } from '../settings.svelte';
   import { inWorker } from '../workers';
 
   const { run }: { run: Run } = $props();
   const job = new Job();
+  const adapters = $derived(run.models.filter(({ adapter }) => adapter));
+  const kindOf = ({ decoder, adapter }: RunModel) =>
+    adapter ? 'Adapter' : decoder ? 'Model' : 'Encoder';
 
-  function save(model?: RunModel): void {
+  function save(model?: RunModel, merge = false): void {
     void job.run('Packing', async (signal) => {
       const zip = await inWorker(
         'archive',
         (api) =>
           model
-            ? api.exportModel(`stage:${model.stage}`, run.experiment.decoding, false)
+            ? api.exportModel(`stage:${model.stage}`, settings.hub, run.experiment.decoding, {
+                merge,
+              })
             : api.exportRun(run),
         signal,
       );
-      download(`${run.experiment.name} ${model?.name ?? 'run'}.zip`, zip);
+      download(`${run.experiment.name} ${model?.name ?? 'run'}${merge ? ' merged' : ''}.zip`, zip);
     });
   }
 </script>
@@ -28,13 +34,24 @@
   <div class="row">
     <button onclick={() => save()}>The whole run</button>
     {#each run.models as model (model)}<button onclick={() => save(model)}>
-        {model.decoder ? 'Model' : 'Encoder'}
+        {kindOf(model)}
         {model.name}
       </button>{/each}
   </div>
+  {#if adapters.length > 0}
+    <div class="row">
+      {#each adapters.filter(({ decoder }) => decoder) as model (model)}<button
+          onclick={() => save(model, true)}
+        >
+          Merged model {model.name}
+        </button>{/each}
+    </div>
+  {/if}
   <p class="quiet">
     The whole run's archive holds the code that it was trained on. A model's holds its weights and
     tokenizer, in Transformers' layout.
+    {#if adapters.length > 0}An adapter is in PEFT's layout and names its base; a merged model
+      includes the base.{/if}
   </p>
   <Status {job} cancellable />
 </section>

@@ -6,6 +6,7 @@
   import { bytes } from '../format';
   import { Job } from '../job.svelte';
   import { library } from '../library.svelte';
+  import AddModel from '../parts/AddModel.svelte';
   import BackendSelect from '../parts/BackendSelect.svelte';
   import Drop from '../parts/Drop.svelte';
   import Figures from '../parts/Figures.svelte';
@@ -120,6 +121,11 @@
       </table>
     </Scroll>
   {/if}
+</section>
+
+<section class="card">
+  <h2>Pretrained models</h2>
+  <AddModel onadd={() => change('Reading', collectGarbage)} />
 </section>
 
 <section class="card">

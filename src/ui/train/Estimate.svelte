@@ -25,7 +25,10 @@
         Time: `about ${duration(found.seconds)}`,
         [found.device.backend === 'webgpu' ? 'GPU memory' : 'Memory']: bytes(found.memoryBytes),
         Disk: bytes(found.diskBytes),
-        Parameters: compact(found.parameters),
+        Parameters:
+          found.trainable < found.parameters
+            ? `${compact(found.trainable)} of ${compact(found.parameters)} train`
+            : compact(found.parameters),
         'Micro-batch': `${count(found.memoryPlan.microBatchTokens)} tokens${found.memoryPlan.checkpointing ? ', checkpointed' : ''}`,
         Device: `${found.device.adapter}${found.memoryPlan.half ? ', f16' : ''}`,
       };

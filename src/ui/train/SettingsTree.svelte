@@ -8,7 +8,9 @@
   let { fields = $bindable(), path = '' }: { fields: Fields; path?: string } = $props();
 
   const isSection = (key: string) =>
-    key !== 'source' && typeof fields[key] === 'object' && fields[key] !== null;
+    !['source', 'layers', 'projections'].includes(key) &&
+    typeof fields[key] === 'object' &&
+    fields[key] !== null;
   const keys = $derived(Object.keys(fields).filter((key) => path || key !== 'name'));
   const pathOf = (key: string) => (path ? `${path}.${key}` : key);
   const words = (key: string) => key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);

@@ -1,13 +1,16 @@
 <script lang="ts">
   import { HUB_DATA, sourceName, type Source } from '../../data/source';
   import { messageOf } from '../../errors';
+  import { loraSchema } from '../../model/loraSettings';
+  import { isHubName } from '../../storage/modelRecords';
   import { PRESET_NOTES } from '../../training/experiment/presets';
   import { resolveExperiment } from '../../training/experiment/resolve';
   import { download } from '../files';
   import { Job } from '../job.svelte';
-  import { library } from '../library.svelte';
+  import { library, SUGGESTED_BASES } from '../library.svelte';
   import BackendSelect from '../parts/BackendSelect.svelte';
   import Heading from '../parts/Heading.svelte';
+  import HubName from '../parts/HubName.svelte';
   import Pick from '../parts/Pick.svelte';
   import Select from '../parts/Select.svelte';
   import Status from '../parts/Status.svelte';
@@ -29,6 +32,7 @@
     ),
   );
   const opening = new Job();
+  let typed = $state('');
 
   const checked = $derived.by(() => {
     try {
@@ -56,11 +60,10 @@
   const starts = $derived(
     unique([
       ...library.writers,
-      ...[
-        'microsoft/codebert-base',
-        'FacebookAI/roberta-base',
-        draft.model.pretrained ?? 'starter',
-      ].map((value) => ({ value, label: value })),
+      ...[...SUGGESTED_BASES, draft.model.pretrained ?? 'starter'].map((value) => ({
+        value,
+        label: value,
+      })),
     ]),
   );
   const rows = $derived(
@@ -70,10 +73,20 @@
 
   function choose(name: string): void {
     const { source } = draft.data;
+    typed = '';
     draft = resolveExperiment({
       preset: (preset = name),
       ...(source && typeof source === 'object' && { data: { source: $state.snapshot(source) } }),
     });
+  }
+
+  function name(text: string): void {
+    typed = text;
+    if (isHubName(text.trim())) draft.model.pretrained = text.trim();
+  }
+
+  function useLora(wanted: boolean): void {
+    if (draft.model.pretrained !== null) draft.model.lora = wanted ? loraSchema.parse({}) : null;
   }
 
   function open(file: File): void {
@@ -117,7 +130,20 @@
         label="Start from"
         choices={starts}
         bind:value={draft.model.pretrained}
-      />{/if}
+      />
+      <HubName
+        label="Or any name on the hub"
+        suggestions={SUGGESTED_BASES}
+        bind:value={() => typed, name}
+      />
+      <label>
+        <input
+          type="checkbox"
+          checked={!!draft.model.lora}
+          onchange={({ currentTarget }) => useLora(currentTarget.checked)}
+        /> LoRA
+      </label>
+    {/if}
     <BackendSelect />
     <button
       class="primary"

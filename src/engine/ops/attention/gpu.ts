@@ -1,180 +1,222 @@
-// One thread for each token and head, with its vectors in registers and a running softmax.
+// One thread for each token and head, with its vectors in registers and an online softmax.
 // Neighbouring threads read the same key at the same time, so those reads are broadcasts.
-import { allocateLike, sliceColumns, type Matrix } from '../../matrix';
+import { sliceColumns } from '../../matrix';
 import { fitsVec4 } from '../../webgpu/bindings';
 import { LOWEST, type Arguments } from '../../webgpu/kernel';
 import { eachElement, unroll, when } from '../../webgpu/shapes';
 import { maskShader } from '../dropout/gpu';
-import { maskArguments } from '../dropout/mask';
+import { maskArguments, type DropoutMask } from '../dropout/mask';
 import { queryRanges } from './layout';
-import type { Attention, AttentionGradients } from './types';
+import { reachOf, type Attention, type AttentionGradients, type CachedAttention } from './types';
 
 /** Writes WGSL for one head's vector, which is held as `name0`, `name1` and so on. */
-function headVectors(size: number, wide: boolean) {
-  const parts = wide ? size / 4 : size;
+function headVectors(headDim: number, wide: boolean) {
+  const parts = wide ? headDim / 4 : headDim;
   const zero = wide ? 'vec4f()' : '0.0';
-  const column = (n: number, head = 'head') => `${head} * ${parts}u + ${n}u`;
+  const column = (head: string, n: number) => `${head} * ${parts}u + ${n}u`;
   const each = (code: (n: number) => string) => unroll(parts, code);
   return {
-    each,
-    load: (name: string, matrix: string, row: string) =>
-      each((n) => `let ${name}${n} = ${matrix}(${row}, ${column(n)});`),
+    load: (name: string, matrix: string, row: string, head = 'head') =>
+      each((n) => `let ${name}${n} = ${matrix}(${row}, ${column(head, n)});`),
     zeros: (name: string) => each((n) => `var ${name}${n} = ${zero};`),
-    store: (matrix: string, row: string, name: string, factor: string, head?: string) =>
-      each((n) => `set_${matrix}(${row}, ${column(n, head)}, ${name}${n} * ${factor});`),
+    multiply: (name: string, factor: string) => each((n) => `${name}${n} *= ${factor};`),
+    addTo: (name: string, factor: string, term: string) =>
+      each((n) => `${name}${n} += ${factor} * ${term}${n};`),
+    store: (matrix: string, name: string, factor: string, head = 'head') =>
+      each((n) => `set_${matrix}(token, ${column(head, n)}, ${name}${n} * ${factor});`),
     dot: (a: string, b: string) => {
       const sum = unroll(parts, (n) => `${a}${n} * ${b}${n}`, ' + ');
       return wide ? `dot(${sum}, vec4f(1.0))` : `(${sum})`;
     },
   };
 }
+type HeadVectors = ReturnType<typeof headVectors>;
 
 const VECTORS = ['q', 'k', 'v', 'out', 'dOut', 'dq', 'dkv'];
 const SMALL_HEAD = 32;
 
+interface Launch extends Pick<Arguments, 'read' | 'write'> {
+  /** Whether a thread has a key and its head, as opposed to a query and its head. */
+  perKey?: boolean;
+  longestKeys: number;
+  mask?: DropoutMask;
+}
+
+/** `body` sees `token`, and `head` or `kvHead` or both. */
 function eachTokenAndHead(
   name: string,
-  { q, k, v, heads, mask, layout }: Attention,
-  tokens: Matrix,
-  bindings: Pick<Arguments, 'read' | 'write'>,
-  body: (vectors: ReturnType<typeof headVectors>) => string,
+  { q, k, v, shape, bias }: Attention | CachedAttention,
+  { perKey = false, longestKeys, mask, ...bindings }: Launch,
+  body: (vectors: HeadVectors) => string,
 ): void {
-  const size = q.columns / heads;
-  const wide = size % 4 === 0 && fitsVec4(q, k, v);
+  const { heads, kvHeads, headDim, scale } = shape;
+  const wide = headDim % 4 === 0 && fitsVec4(q, k, v);
   const args = maskArguments(mask, {
     ...bindings,
     wide: wide ? VECTORS : [],
-    floats: { scale: 1 / Math.sqrt(size) },
-    variant: [size],
-    flops: 4 * q.rows * layout.longestKeys * q.columns,
+    ints: { heads, reach: reachOf(bias) },
+    floats: { scale },
+    variant: [headDim, heads / kvHeads],
+    flops: 4 * q.rows * longestKeys * q.columns,
   });
   eachElement(
     name,
-    { rows: heads, columns: tokens.rows },
+    perKey ? { rows: kvHeads, columns: k.rows } : { rows: heads, columns: q.rows },
     args,
-    () => /* wgsl */ `
+    (has) => /* wgsl */ `
     ${maskShader(mask)}
-    fn each(head: u32, token: u32) {
-      let heads = u.rows;
-      ${body(headVectors(size, wide))}
+    const GROUP = ${heads / kvHeads}u;
+    // The key's position less the query's, which may wrap round, finds the bias.
+    fn scoreOf(product: f32, head: u32, offset: u32) -> f32 {
+      return product * u.scale ${when(has('bias'), '+ bias(head, u.reach + offset)')};
+    }
+    fn each(${perKey ? 'kvHead' : 'head'}: u32, token: u32) {
+      ${when(!perKey, 'let kvHead = head / GROUP;')}
+      ${body(headVectors(headDim, wide))}
     }`,
   );
 }
 
+/** Attends to the keys `j` from `first` to `end`. `row` finds one, and `position` is the query's own `j`. */
+const onlineSoftmax = (
+  { load, zeros, multiply, addTo, store, dot }: HeadVectors,
+  row: string,
+  position: string,
+) => /* wgsl */ `
+  ${load('query', 'q', 'token')}
+  ${zeros('acc')}
+  let rowSeed = maskRow(token * u.heads + head);
+  var highest = ${LOWEST};
+  var total = 0.0;
+  for (var j = first; j < end; j++) {
+    let row = ${row};
+    ${load('key', 'k', 'row', 'kvHead')}
+    let score = scoreOf(${dot('query', 'key')}, head, j - ${position});
+    if (score > highest) {
+      let correction = exp(highest - score);
+      ${multiply('acc', 'correction')}
+      total *= correction;
+      highest = score;
+    }
+    let weight = exp(score - highest);
+    total += weight;
+    let kept = weight * keep(rowSeed, j - first);
+    ${load('value', 'v', 'row', 'kvHead')}
+    ${addTo('acc', 'kept', 'value')}
+  }
+  ${store('out', 'acc', '(1.0 / total)')}`;
+
 export function attendGpu(args: Attention): void {
-  const { q, k, v, out, logSums, layout } = args;
-  const bindings = { read: { q, k, v, ranges: layout.keyRanges }, write: { out, logSums } };
+  const { q, k, v, out, stats, bias, mask, layout } = args;
+  const read = { q, k, v, bias, ranges: layout.keyRanges };
   eachTokenAndHead(
     'attend',
     args,
-    q,
-    bindings,
-    ({ each, load, zeros, store, dot }) => /* wgsl */ `
-    ${load('query', 'q', 'token')}
-    ${zeros('mixed')}
-    let rowSeed = maskRow(token * heads + head);
+    { read, write: { out, stats }, mask, longestKeys: layout.longestKeys },
+    (vectors) => /* wgsl */ `
     let first = ranges(token, 0u);
     let end = ranges(token, 1u);
-    var highest = ${LOWEST};
-    var total = 0.0;
-    for (var j = first; j < end; j++) {
-      ${load('key', 'k', 'j')}
-      let score = ${dot('query', 'key')} * u.scale;
-      if (score > highest) {
-        let shrink = exp(highest - score);
-        ${each((n) => `mixed${n} *= shrink;`)}
-        total *= shrink;
-        highest = score;
-      }
-      let weight = exp(score - highest);
-      total += weight;
-      let kept = weight * keep(rowSeed, j - first);
-      ${load('value', 'v', 'j')}
-      ${each((n) => `mixed${n} += kept * value${n};`)}
-    }
-    ${store('out', 'token', 'mixed', '(1.0 / total)')}
-    set_logSums(token, head, highest + log(total));`,
+    ${onlineSoftmax(vectors, 'j', 'token')}
+    set_stats(token, head, highest + log(total));`,
   );
 }
 
-export function attendBackwardGpu(args: Attention, { dOut, dq, dk, dv }: AttentionGradients): void {
-  const { q, k, v, out, logSums, layout } = args;
-  // Each query's mean, under its weights, of the weights' gradient. It equals out . dOut.
-  const means = allocateLike(logSums);
+export function attendCachedGpu(args: CachedAttention): void {
+  const { q, k, v, out, bias, slots } = args;
   eachTokenAndHead(
-    'attendMeans',
+    'attendCached',
     args,
-    q,
-    { read: { out, dOut }, write: { means } },
+    { read: { q, k, v, bias, slots }, write: { out }, longestKeys: slots.columns },
+    (vectors) => /* wgsl */ `
+    let first = 0u;
+    let end = slots(token, 0u);
+    ${onlineSoftmax(vectors, 'slots(token, 1u + j)', '(end - 1u)')}`,
+  );
+}
+
+/** Runs `use` for each key `j` that a query sees, with the gradient of its score as `dScore`. */
+const eachScoreGradient = ({ load, dot }: HeadVectors, use: string) => /* wgsl */ `
+  ${load('query', 'q', 'token')}
+  ${load('dResult', 'dOut', 'token')}
+  let rowSeed = maskRow(token * u.heads + head);
+  let logSumExp = stats(token, head);
+  let delta = stats(token, u.heads + head);
+  let first = ranges(token, 0u);
+  let end = ranges(token, 1u);
+  for (var j = first; j < end; j++) {
+    ${load('value', 'v', 'j', 'kvHead')}
+    let dWeight = ${dot('dResult', 'value')} * keep(rowSeed, j - first);
+    ${load('key', 'k', 'j', 'kvHead')}
+    let dScore = exp(scoreOf(${dot('query', 'key')}, head, j - token) - logSumExp) * (dWeight - delta);
+    ${use}
+  }`;
+
+const keyGradients =
+  (forKeys: boolean, forValues: boolean) =>
+  ({ load, zeros, addTo, store, dot }: HeadVectors) => /* wgsl */ `
+  ${load('key', 'k', 'token', 'kvHead')}
+  ${when(forKeys, load('value', 'v', 'token', 'kvHead') + zeros('dKey'))}
+  ${when(forValues, zeros('dValue'))}
+  let end = ranges(token, 1u);
+  let index = ranges(token, 2u);
+  for (var head = kvHead * GROUP; head < (kvHead + 1u) * GROUP; head++) {
+    for (var i = ranges(token, 0u); i < end; i++) {
+      let kept = keep(maskRow(i * u.heads + head), index);
+      ${load('query', 'q', 'i')}
+      let weight = exp(scoreOf(${dot('query', 'key')}, head, token - i) - stats(i, head));
+      ${load('dResult', 'dOut', 'i')}
+      ${when(forKeys, `let dScore = weight * (${dot('dResult', 'value')} * kept - stats(i, u.heads + head));`)}
+      ${when(forKeys, addTo('dKey', 'dScore', 'query'))}
+      ${when(forValues, addTo('dValue', 'weight * kept', 'dResult'))}
+    }
+  }
+  ${when(forKeys, store('dkv', 'dKey', 'u.scale', 'kvHead'))}
+  ${when(forValues, store('dkv', 'dValue', '1.0', '(u.rows + kvHead)'))}`;
+
+export function attendBackwardGpu(
+  args: Attention,
+  { dOut, dq, dk, dv, dBias }: AttentionGradients,
+): void {
+  const { q, k, v, out, stats, bias, mask, layout } = args;
+  const shared = { mask, longestKeys: layout.longestKeys };
+  eachTokenAndHead(
+    'attendDeltas',
+    args,
+    { ...shared, read: { out, dOut }, write: { stats } },
     ({ load, dot }) => /* wgsl */ `
-    ${load('mixed', 'out', 'token')}
-    ${load('pull', 'dOut', 'token')}
-    set_means(token, head, ${dot('mixed', 'pull')});`,
+    ${load('result', 'out', 'token')}
+    ${load('dResult', 'dOut', 'token')}
+    set_stats(token, u.heads + head, ${dot('result', 'dResult')});`,
   );
 
-  const read = { q, k, v, dOut, logSums, means };
-  const ofQueries = { read: { ...read, ranges: layout.keyRanges }, write: { dq } };
+  const read = { q, k, v, dOut, stats, bias, ranges: layout.keyRanges };
   eachTokenAndHead(
     'attendQueries',
     args,
-    q,
-    ofQueries,
-    ({ each, load, zeros, store, dot }) => /* wgsl */ `
-    ${load('query', 'q', 'token')}
-    ${load('pull', 'dOut', 'token')}
-    ${zeros('sum')}
-    let rowSeed = maskRow(token * heads + head);
-    let logSum = logSums(token, head);
-    let mean = means(token, head);
-    let first = ranges(token, 0u);
-    let end = ranges(token, 1u);
-    for (var j = first; j < end; j++) {
-      ${load('value', 'v', 'j')}
-      let dWeight = ${dot('pull', 'value')} * keep(rowSeed, j - first);
-      ${load('key', 'k', 'j')}
-      let dScore = exp(${dot('query', 'key')} * u.scale - logSum) * (dWeight - mean);
-      ${each((n) => `sum${n} += dScore * key${n};`)}
-    }
-    ${store('dq', 'token', 'sum', 'u.scale')}`,
+    { ...shared, read, write: { dq } },
+    (vectors) => /* wgsl */ `
+    ${vectors.zeros('acc')}
+    ${eachScoreGradient(vectors, vectors.addTo('acc', 'dScore', 'key'))}
+    ${vectors.store('dq', 'acc', 'u.scale')}`,
   );
-
-  // The two gradients lie side by side. Only for a small head do both fit in registers at once.
-  const ranges = queryRanges(layout);
-  const dkv = sliceColumns(dk, 0, dk.columns + dv.columns);
-  for (const [forKeys, forValues] of q.columns / args.heads <= SMALL_HEAD
-    ? [[true, true]]
-    : [
-        [true, false],
-        [false, true],
-      ]) {
-    eachTokenAndHead(
-      `attendKeys/${forKeys}/${forValues}`,
-      args,
-      k,
-      { read: { ...read, ranges }, write: { dkv } },
-      ({ each, load, zeros, store, dot }) => /* wgsl */ `
-        ${load('key', 'k', 'token')}
-        ${when(forKeys, load('value', 'v', 'token') + zeros('dKey'))}
-        ${when(forValues, zeros('dValue'))}
-        let end = ranges(token, 1u);
-        let place = ranges(token, 2u);
-        for (var i = ranges(token, 0u); i < end; i++) {
-          let kept = keep(maskRow(i * heads + head), place);
-          ${load('query', 'q', 'i')}
-          let weight = exp(${dot('query', 'key')} * u.scale - logSums(i, head));
-          ${load('pull', 'dOut', 'i')}
-          ${when(forKeys, `let dScore = weight * (${dot('pull', 'value')} * kept - means(i, head));`)}
-          ${when(
-            forKeys,
-            each((n) => `dKey${n} += dScore * query${n};`),
-          )}
-          ${when(
-            forValues,
-            each((n) => `dValue${n} += weight * kept * pull${n};`),
-          )}
-        }
-        ${when(forKeys, store('dkv', 'token', 'dKey', 'u.scale'))}
-        ${when(forValues, store('dkv', 'token', 'dValue', '1.0', '(heads + head)'))}`,
+  if (dBias) {
+    const write = 'set_dBias(token, head * (2u * u.reach + 1u) + u.reach + j - token, dScore);';
+    eachTokenAndHead('attendBias', args, { ...shared, read, write: { dBias } }, (vectors) =>
+      eachScoreGradient(vectors, write),
     );
+  }
+
+  const perKey = {
+    ...shared,
+    perKey: true,
+    read: { ...read, ranges: queryRanges(layout) },
+    write: { dkv: sliceColumns(dk, 0, dk.columns + dv.columns) },
+  };
+  // The two gradients lie side by side. Only for a small head do both fit in registers at once.
+  if (args.shape.headDim <= SMALL_HEAD) {
+    eachTokenAndHead('attendKeysValues', args, perKey, keyGradients(true, true));
+  } else {
+    eachTokenAndHead('attendKeys', args, perKey, keyGradients(true, false));
+    eachTokenAndHead('attendValues', args, perKey, keyGradients(false, true));
   }
 }

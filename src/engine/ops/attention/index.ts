@@ -1,54 +1,86 @@
-// Multi-head attention over packed sequences. The score matrix is recomputed, never kept.
+// Multi-head attention over packed sequences. As in FlashAttention (https://arxiv.org/abs/2205.14135),
+// the score matrix is recomputed in the backward pass and never kept.
 import { perBackend } from '../../device';
 import { allocate, allocateLike, sliceColumns, type Matrix } from '../../matrix';
 import type { Pass } from '../../pass';
+import { attendCachedCpu } from './cachedCpu';
 import { attendCpu } from './cpu';
-import { attendBackwardGpu, attendGpu } from './gpu';
+import { attendBackwardGpu, attendCachedGpu, attendGpu } from './gpu';
 import type { Layout } from './layout';
-import type { Attention, AttentionGradients } from './types';
+import type { RelativeBias } from './relativeBias';
+import type { Attention, AttentionGradients, AttentionShape } from './types';
 
 const forward = perBackend<[Attention]>({ webgpu: attendGpu, wasm: attendCpu });
 const backward = perBackend<[Attention, AttentionGradients]>({
   webgpu: attendBackwardGpu,
   wasm: attendCpu,
 });
+const forwardCached = perBackend({ webgpu: attendCachedGpu, wasm: attendCachedCpu });
 
-function split(queries: Matrix, keysValues: Matrix, width: number): [Matrix, Matrix, Matrix] {
-  return [
-    sliceColumns(queries, 0, width),
-    sliceColumns(keysValues, keysValues.columns - 2 * width, width),
-    sliceColumns(keysValues, keysValues.columns - width, width),
-  ];
+export interface AttentionOptions extends AttentionShape {
+  dropout: number;
+  /** For self-attention only. */
+  relativeBias?: RelativeBias;
 }
 
-/**
- * Queries are the first `width` columns of `queries`; keys and values are the last `2 * width` of
- * `keysValues`. Self-attention passes one fused projection as both. Returns `[queries, width]`.
- */
+/** Queries are the first columns of `queries`; keys, then values, are the last of `keysValues`. */
+export function splitProjections(
+  queries: Matrix,
+  keysValues: Matrix,
+  { heads, kvHeads, headDim }: AttentionShape,
+): Record<'q' | 'k' | 'v', Matrix> {
+  const kvWidth = kvHeads * headDim;
+  return {
+    q: sliceColumns(queries, 0, heads * headDim),
+    k: sliceColumns(keysValues, keysValues.columns - 2 * kvWidth, kvWidth),
+    v: sliceColumns(keysValues, keysValues.columns - kvWidth, kvWidth),
+  };
+}
+
+/** Self-attention passes one fused projection as both matrices. Returns `[queries, heads * headDim]`. */
 export function attention(
   pass: Pass,
   queries: Matrix,
   keysValues: Matrix,
   layout: Layout,
-  { width, heads, dropout }: { width: number; heads: number; dropout: number },
+  { dropout, relativeBias, ...shape }: AttentionOptions,
 ): Matrix {
-  const [q, k, v] = split(queries, keysValues, width);
-  const out = allocateLike(q);
-  const logSums = allocate(q.rows, heads);
-  const args = { q, k, v, out, logSums, layout, heads, mask: pass.dropout(dropout) };
+  const operands = splitProjections(queries, keysValues, shape);
+  const out = allocateLike(operands.q);
+  const stats = allocate(queries.rows, 2 * shape.heads);
+  const bias = relativeBias?.values;
+  const args = { ...operands, out, stats, layout, shape, bias, mask: pass.dropout(dropout) };
   forward(args);
 
   const { tape } = pass;
-  if (tape && (tape.tracks(queries) || tape.tracks(keysValues))) {
-    const saved = [queries, keysValues, out, logSums, layout.keyRanges];
+  if (tape && (tape.tracks(queries) || tape.tracks(keysValues) || relativeBias?.table.trainable)) {
+    const saved = [queries, keysValues, out, stats, layout.keyRanges, ...(bias ? [bias] : [])];
     tape.record(out, saved, (dOut) => {
       const dQueries = allocateLike(queries);
       const dKeysValues = keysValues === queries ? dQueries : allocateLike(keysValues);
-      const [dq, dk, dv] = split(dQueries, dKeysValues, width);
-      backward(args, { dOut, dq, dk, dv });
+      const { q: dq, k: dk, v: dv } = splitProjections(dQueries, dKeysValues, shape);
+      const dBias = relativeBias?.gradientTerms(queries.rows);
+      backward(args, { dOut, dq, dk, dv, dBias });
+      if (dBias) relativeBias?.addGradient(dBias);
       tape.add(queries, dQueries);
       if (keysValues !== queries) tape.add(keysValues, dKeysValues);
     });
   }
+  return out;
+}
+
+/**
+ * One decoding step. Each query sees the rows of `cache` that `slots` lists for it, so beams share
+ * what they have in common, as in PagedAttention (https://arxiv.org/abs/2309.06180).
+ */
+export function cachedAttention(
+  queries: Matrix,
+  cache: Matrix,
+  slots: Matrix,
+  options: AttentionOptions,
+): Matrix {
+  const operands = splitProjections(queries, cache, options);
+  const out = allocateLike(operands.q);
+  forwardCached({ ...operands, out, slots, shape: options, bias: options.relativeBias?.values });
   return out;
 }

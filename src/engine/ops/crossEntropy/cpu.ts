@@ -42,10 +42,10 @@ export function exponentiateRow(
 }
 
 /** Returns a function from a row to the log of its sum of exponentials. */
-export function logSumsOf(logits: Matrix): (row: number) => number {
+export function logSumExpOf(logits: Matrix): (row: number) => number {
   const moments = scratch('moments', logits.rows, 2);
   eachTask(
-    'logSums',
+    'logSumExp',
     byRows(logits, 30),
     { matrices: { logits, moments }, ints: { columns: logits.columns } },
     (row, u) => {
@@ -66,11 +66,11 @@ function toGradients(logits: Matrix, terms: Matrix): void {
     { matrices: { logits, terms }, ints: { columns: logits.columns } },
     (row, u) => {
       const values = rowOf(u.logits, row);
-      const [logSum, factor] = [0, 4].map((offset) =>
+      const [logSumExp, factor] = [0, 4].map((offset) =>
         variable(loadOne(rowOf(u.terms, row), offset)),
       );
       eachColumn(u.columns, (c) => {
-        c.write(values, multiply(exp(subtract(c.read(values), logSum)), factor));
+        c.write(values, multiply(exp(subtract(c.read(values), logSumExp)), factor));
       });
     },
   );
@@ -78,14 +78,14 @@ function toGradients(logits: Matrix, terms: Matrix): void {
 
 export function rowLossesCpu({ copy, gradientScale, ...args }: RowLosses): void {
   const { rows, columns } = args.logits;
-  const logSum = logSumsOf(args.logits);
+  const logSumExp = logSumExpOf(args.logits);
   const rowTerms = scratch('terms', rows, 2);
   const [logits, terms, losses] = [args.logits, rowTerms, args.losses].map(floats);
   const labels = ints(args.labels);
   const scale = gradientScale ?? 0;
   for (let row = 0; row < rows; row++) {
     const label = labels[row];
-    let logLikelihood = logits[row * columns + label] - logSum(row);
+    let logLikelihood = logits[row * columns + label] - logSumExp(row);
     /** The share of the likelihood that came from the vocabulary. */
     let generated = 1;
     if (copy) {
@@ -103,7 +103,7 @@ export function rowLossesCpu({ copy, gradientScale, ...args }: RowLosses): void 
       floats(copy.gate)[row] = scale * (generate - generated);
     }
     losses[row] = -logLikelihood;
-    terms[2 * row] = logSum(row);
+    terms[2 * row] = logSumExp(row);
     terms[2 * row + 1] = scale * generated;
   }
   if (gradientScale === undefined) return;

@@ -1,12 +1,12 @@
 import { EACH_COLUMN, eachRow, when } from '../../webgpu/shapes';
-import { COPY_SHADER, logSumShader } from '../pointer/gpu';
+import { COPY_SHADER, logSumExpShader } from '../pointer/gpu';
 import type { RowLosses } from './types';
 
 const MIX_IN_COPYING = /* wgsl */ `
   let first = ranges(row, 0u);
   let count = ranges(row, 1u) - first;
   let gateLogit = gate(row, 0u);
-  let sourceSum = sourceLogSum(row, count);
+  let sourceSum = sourceLogSumExp(row, count);
   var copied = 0.0;
   for (var j = lane; j < count; j += LANES) {
     if (sourceIds(first + j, 0u) == label) { copied += exp(scores(row, j) - sourceSum); }
@@ -37,12 +37,12 @@ export function rowLossesGpu({ logits, labels, losses, copy, gradientScale }: Ro
     logits,
     args,
     (has) => /* wgsl */ `
-    ${logSumShader('vocabularyLogSum', 'logits')}
+    ${logSumExpShader('vocabularyLogSumExp', 'logits')}
     ${when(has('gate'), COPY_SHADER)}
     fn each(row: u32) {
       let label = labels(row, 0u);
-      let logSum = vocabularyLogSum(row, u.columns);
-      var logLikelihood = logits(row, label) - logSum;
+      let logSumExp = vocabularyLogSumExp(row, u.columns);
+      var logLikelihood = logits(row, label) - logSumExp;
       // The share of the likelihood that came from the vocabulary.
       var generated = 1.0;
       ${when(has('gate'), MIX_IN_COPYING)}
@@ -50,7 +50,7 @@ export function rowLossesGpu({ logits, labels, losses, copy, gradientScale }: Ro
       if (${learning}) {
         rowBarrier();
         ${EACH_COLUMN} {
-          set_logits(row, c, u.scale * generated * (exp(logits(row, c) - logSum) - f32(c == label)));
+          set_logits(row, c, u.scale * generated * (exp(logits(row, c) - logSumExp) - f32(c == label)));
         }
       }
     }`,

@@ -49,7 +49,7 @@ export function crossEntropy(
         a: rows(hidden),
         b: weight.operand(half),
         transposeB: true,
-        bias: bias.value,
+        bias: bias?.value,
         out: logits,
       });
       rowLosses({

@@ -1,15 +1,18 @@
 import { floats } from '../../wasm/device';
 import type { Lookup } from './types';
 
-export function lookUpCpu({ ids, positionIds, ...args }: Lookup): void {
-  const [words, positions, type, out] = [args.words, args.positions, args.type, args.out].map(
-    floats,
-  );
-  const width = type.length;
-  for (let row = 0; row < ids.length; row++) {
-    const word = ids[row] * width;
-    const place = positionIds[row] * width;
-    for (let c = 0; c < width; c++)
-      out[row * width + c] = words[word + c] + type[c] + positions[place + c];
-  }
+export function lookUpCpu({ ids, added, ...args }: Lookup): void {
+  const words = floats(args.words);
+  const out = floats(args.out);
+  const width = args.out.columns;
+  ids.forEach((id, row) => {
+    out.set(words.subarray(id * width, (id + 1) * width), row * width);
+  });
+  if (!added) return;
+  const positions = floats(added.positions);
+  const type = floats(added.type);
+  added.positionIds.forEach((position, row) => {
+    for (let c = 0, at = row * width; c < width; c++, at++)
+      out[at] = out[at] + type[c] + positions[position * width + c];
+  });
 }

@@ -1,10 +1,15 @@
 import { sliceRows, upload } from '../../matrix';
 import { bindableSpans } from '../../webgpu/bindings';
-import { eachElement } from '../../webgpu/shapes';
+import { eachElement, when } from '../../webgpu/shapes';
 import type { Lookup } from './types';
 
-export function lookUpGpu({ ids, positionIds, words, positions, type, out }: Lookup): void {
-  const read = { ids: upload(ids), positionIds: upload(positionIds), positions, kind: type };
+export function lookUpGpu({ ids, words, added, out }: Lookup): void {
+  const read = {
+    ids: upload(ids),
+    positionIds: added && upload(added.positionIds),
+    positions: added?.positions,
+    kind: added?.type,
+  };
   for (const span of bindableSpans(words)) {
     const args = {
       read: { ...read, words: sliceRows(words, span) },
@@ -15,11 +20,11 @@ export function lookUpGpu({ ids, positionIds, words, positions, type, out }: Loo
       'embed',
       out,
       args,
-      () => /* wgsl */ `
+      (has) => /* wgsl */ `
       fn each(row: u32, c: u32) {
         // An id below the span wraps round, and so fails the test too.
         let word = ids(row, 0u) - u.start;
-        if (word < u.length) { set_out(row, c, words(word, c) + kind(0u, c) + positions(positionIds(row, 0u), c)); }
+        if (word < u.length) { set_out(row, c, words(word, c) ${when(has('positions'), '+ kind(0u, c) + positions(positionIds(row, 0u), c)')}); }
       }`,
     );
   }

@@ -2,9 +2,8 @@ import type { Matrix } from '../../matrix';
 
 export interface Lookup {
   ids: Int32Array;
-  positionIds: Int32Array;
   words: Matrix;
-  positions: Matrix;
-  type: Matrix;
+  /** RoBERTa's learned positions and its one token type. */
+  added: { positionIds: Int32Array; positions: Matrix; type: Matrix } | undefined;
   out: Matrix;
 }

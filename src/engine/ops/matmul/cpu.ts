@@ -1,6 +1,7 @@
 // Blocks of both operands are packed so that the inner loop reads in order, whatever their strides.
 // It keeps 4 x 8 sums in registers: with 16 of them, larger tiles spill.
 import type { Matrix } from '../../matrix';
+import type { Quantization } from '../../quantization';
 import { int, repeatWhile, routine, variable, when, type Value } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
 import { eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
@@ -23,8 +24,9 @@ import {
   subtract,
   zeros,
 } from '../../wasm/simd';
-import { geluCpu } from '../gelu/cpu';
+import { activateCpu } from '../activation/cpu';
 import type { Product } from './types';
+import { unpackStrip, unpackStripTransposed } from './unpackCpu';
 
 /** A block of `a` stays in the second-level cache, and a strip of `b` in the first. */
 const BLOCK_ROWS = 256;
@@ -112,24 +114,68 @@ const multiplyStrip = routine(
   },
 );
 
-const multiplyBlocks = routine(
-  [
-    'a',
-    'aRow',
-    'aDepth',
-    'b',
-    'bDepth',
-    'bColumn',
-    'out',
-    'outStride',
-    'terms',
-    'termStride',
-    'rows',
-    'columns',
-    'depth',
-    'space',
-  ],
-  (u) => {
+/** `b`'s strides are in bytes. If it is quantised, its columns are found by number, from `bFirstColumn`. */
+const BLOCK_ARGUMENTS = [
+  'a',
+  'aRow',
+  'aDepth',
+  'b',
+  'bDepth',
+  'bColumn',
+  'bFirstColumn',
+  'out',
+  'outStride',
+  'terms',
+  'termStride',
+  'rows',
+  'columns',
+  'depth',
+  'space',
+] as const;
+type BlockArguments = Record<(typeof BLOCK_ARGUMENTS)[number], Value>;
+
+/** Fills `strip` with `[depth, 8]` of `b`, from the sum's step `k` and the result's column `left`. */
+type StripPacker = (
+  u: BlockArguments,
+  at: Record<'strip' | 'k' | 'left' | 'depth' | 'columns', Value>,
+) => void;
+
+const packFloats: StripPacker = (u, { strip, k, left, depth, columns }) => {
+  loop(0, columns, 4, (column) => {
+    const from = add(u.b, multiply(add(left, column), u.bColumn), multiply(k, u.bDepth));
+    pack({
+      from,
+      across: u.bColumn,
+      along: u.bDepth,
+      lanes: subtract(columns, column),
+      depth,
+      to: add(strip, multiply(column, 4)),
+      step: int(32),
+    });
+  });
+};
+
+const packQuantized =
+  (format: Quantization, transposeB = false): StripPacker =>
+  (u, { strip, k, left, depth, columns }) => {
+    const shared = { weights: u.b, depth, strip };
+    if (transposeB)
+      unpackStripTransposed(
+        format,
+        { ...shared, stride: u.bColumn, row: left, column: k },
+        columns,
+      );
+    else
+      unpackStrip(format, {
+        ...shared,
+        stride: u.bDepth,
+        row: k,
+        column: add(u.bFirstColumn, left),
+      });
+  };
+
+const blockMultiplier = (packStrip: StripPacker) =>
+  routine(BLOCK_ARGUMENTS, (u) => {
     const strip = add(u.space, 32);
     const block = add(u.space, 32 + 32 * BLOCK_DEPTH);
     for (const half of [0, 16]) store(u.space, zeros(), half);
@@ -151,18 +197,7 @@ const multiplyBlocks = routine(
         });
         loop(0, u.columns, 8, (left) => {
           const columns = variable(smaller(subtract(u.columns, left), 8));
-          loop(0, columns, 4, (column) => {
-            const from = add(u.b, multiply(add(left, column), u.bColumn), multiply(k, u.bDepth));
-            pack({
-              from,
-              across: u.bColumn,
-              along: u.bDepth,
-              lanes: subtract(columns, column),
-              depth,
-              to: add(strip, multiply(column, 4)),
-              step: int(32),
-            });
-          });
+          packStrip(u, { strip, k, left, depth, columns });
           const out = variable(add(u.out, multiply(top, u.outStride), multiply(left, 4)));
           const terms = variable(u.space);
           const termStride = variable(u.termStride);
@@ -187,8 +222,9 @@ const multiplyBlocks = routine(
         });
       });
     });
-  },
-);
+  });
+
+const multiplyFloats = blockMultiplier(packFloats);
 
 /** A row for each thread to pack operands in. */
 export const packingSpace = (): Matrix =>
@@ -200,6 +236,7 @@ export interface InnerProduct
   transposeB?: boolean;
   /** What is added to the product: the result's old values, or a bias with a stride of zero. */
   terms?: Rows;
+  quantized?: { format: Quantization; firstColumn: Value };
 }
 
 /** A product inside a kernel. `space` is the thread's row of `packingSpace`. */
@@ -210,11 +247,15 @@ export function product({
   terms,
   transposeA,
   transposeB,
+  quantized,
   ...sizes
 }: InnerProduct): void {
   const [aRow, aDepth] = transposeA ? [int(4), a.stride] : [a.stride, int(4)];
   const [bDepth, bColumn] = transposeB ? [int(4), b.stride] : [b.stride, int(4)];
   const added = { terms: terms?.start ?? int(0), termStride: terms?.stride ?? int(0) };
+  const multiplyBlocks = quantized
+    ? blockMultiplier(packQuantized(quantized.format, transposeB))
+    : multiplyFloats;
   multiplyBlocks({
     a: a.start,
     aRow,
@@ -222,6 +263,7 @@ export function product({
     b: b.start,
     bDepth,
     bColumn,
+    bFirstColumn: quantized?.firstColumn ?? int(0),
     out: out.start,
     outStride: out.stride,
     ...added,
@@ -239,13 +281,14 @@ export function matmulCpu({
   b,
   out,
   bias,
-  activated,
+  epilogue,
   transposeA = false,
   transposeB = false,
   accumulate = false,
 }: Product): void {
   if (accumulate && bias) throw new Error('A product cannot both accumulate and add a bias.');
   const { rows, columns } = out;
+  const { quantization } = b;
   const depth = transposeA ? a.rows : a.columns;
   // Tiles are halved along their longer side until every thread has a few.
   const { count } = cpuThreads();
@@ -260,7 +303,7 @@ export function matmulCpu({
   const args = {
     matrices: { a, b, out, bias, packing: packingSpace() },
     ints: { rows, columns, depth, height, width, across },
-    variant: [transposeA, transposeB, accumulate],
+    variant: [transposeA, transposeB, accumulate, quantization ?? 'f32'],
   };
   eachTask(
     'matmul',
@@ -272,7 +315,8 @@ export function matmulCpu({
       const result = from(u.out, top, left);
       product({
         a: transposeA ? from(u.a, int(0), top) : from(u.a, top, int(0)),
-        b: transposeB ? from(u.b, left, int(0)) : from(u.b, int(0), left),
+        b: transposeB ? from(u.b, left, int(0)) : from(u.b, int(0), quantization ? int(0) : left),
+        quantized: quantization && { format: quantization, firstColumn: left },
         out: result,
         terms: accumulate ? result : u.bias && { ...from(u.bias, int(0), left), stride: int(0) },
         rows: smaller(subtract(u.rows, top), u.height),
@@ -284,5 +328,5 @@ export function matmulCpu({
       });
     },
   );
-  if (activated) geluCpu(out, activated);
+  if (epilogue) activateCpu({ ...epilogue, x: out, up: undefined });
 }

@@ -23,16 +23,9 @@ const TILE = 64;
 const MIN_SPLIT_DEPTH = 256;
 
 function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
-  const {
-    a,
-    b,
-    bias,
-    activated,
-    transposeA = false,
-    transposeB = false,
-    accumulate = false,
-  } = args;
+  const { a, b, bias, epilogue, transposeA = false, transposeB = false, accumulate = false } = args;
   const { rows, columns } = args.out;
+  const activated = epilogue?.out;
   const depth = transposeA ? a.rows : a.columns;
   const { matmul, subgroups } = gpuDevice().tuning;
   // Units that multiply in 16 bits serve only products that are in mixed precision already.
@@ -43,7 +36,11 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
     Math.ceil(rows / kernel.tile) *
     Math.ceil(columns / kernel.tile) *
     Math.ceil(depth / splitDepth);
-  const wide = { a: fitsVec4(a), b: fitsVec4(b), out: fitsVec4(out, bias, activated) };
+  const wide = {
+    a: fitsVec4(a),
+    b: !b.quantization && fitsVec4(b),
+    out: fitsVec4(out, bias, activated),
+  };
   dispatch(
     'matmul',
     kernel.kind === 'direct' ? Math.ceil(tiles / WORKGROUP_SIZE) : tiles,
@@ -61,6 +58,8 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
         transposeB,
         accumulate,
         ragged,
+        b.quantization ?? 'floats',
+        epilogue?.activation ?? 'none',
         kernel.kind,
         kernel.tile,
         kernel.kind === 'subgroup' && kernel.shape.componentType,
@@ -77,17 +76,18 @@ function dispatchTiles(args: Product, out: Matrix, splitDepth: number): void {
         ragged,
         wide,
         bias: has('bias'),
-        gelu: has('activated'),
+        activation: epilogue?.activation,
+        quantization: b.quantization,
       }),
   );
 }
 
 function multiplyBindable(args: Product): void {
-  const { a, out, transposeA, accumulate, bias, activated } = args;
+  const { a, out, transposeA, accumulate, bias, epilogue } = args;
   const depth = transposeA ? a.rows : a.columns;
   const tiles = Math.ceil(out.rows / TILE) * Math.ceil(out.columns / TILE);
   const wanted = Math.floor(Math.min(BUSY_WORKGROUPS / tiles, depth / MIN_SPLIT_DEPTH));
-  if (wanted < 2 || !accumulate || bias || activated || out.stride !== out.columns) {
+  if (wanted < 2 || !accumulate || bias || epilogue || out.stride !== out.columns) {
     dispatchTiles(args, out, depth);
     return;
   }
@@ -105,7 +105,7 @@ const columnsOf = (matrix: Matrix, { start, length }: Span) => sliceColumns(matr
 
 /** Only a vocabulary table is too large to bind, and it is either `b` or, as a gradient, `out`. */
 export function matmulGpu(args: Product): void {
-  const { a, b, out, bias, activated, transposeA, transposeB } = args;
+  const { a, b, out, bias, epilogue, transposeA, transposeB } = args;
   const outSpans = bindableSpans(out);
   if (outSpans.length > 1) {
     for (const span of outSpans) {
@@ -113,7 +113,7 @@ export function matmulGpu(args: Product): void {
         ...args,
         a: transposeA ? columnsOf(a, span) : sliceRows(a, span),
         out: sliceRows(out, span),
-        activated: activated && sliceRows(activated, span),
+        epilogue: epilogue && { ...epilogue, out: sliceRows(epilogue.out, span) },
       });
     }
     return;
@@ -129,13 +129,13 @@ export function matmulGpu(args: Product): void {
       ? {
           out: columnsOf(out, span),
           bias: bias && columnsOf(bias, span),
-          activated: activated && columnsOf(activated, span),
+          epilogue: epilogue && { ...epilogue, out: columnsOf(epilogue.out, span) },
         }
       : {
           a: transposeA ? sliceRows(a, span) : columnsOf(a, span),
           accumulate: span.start > 0 || args.accumulate,
           bias: last ? bias : undefined,
-          activated: last ? activated : undefined,
+          epilogue: last ? epilogue : undefined,
         };
     multiplyBindable({ ...args, b: sliceRows(b, span), ...part });
   }

@@ -1,7 +1,10 @@
 // The WGSL that every form of the matrix product shares: reading operands, and the epilogue.
-import type { MatmulKernel } from '../../webgpu/tuning';
+import type { Quantization } from '../../quantization';
 import { unroll, when } from '../../webgpu/shapes';
-import { GELU } from '../gelu/gpu';
+import type { MatmulKernel } from '../../webgpu/tuning';
+import { activationShader } from '../activation/gpu';
+import type { Activation } from '../activation/types';
+import { unpackShader } from '../dequantize/gpu';
 import { directLoop, stagedLoop } from './registerTiles';
 import { subgroupLoop } from './subgroupTiles';
 
@@ -10,7 +13,9 @@ export interface Options {
   transposeB: boolean;
   accumulate: boolean;
   bias: boolean;
-  gelu: boolean;
+  activation: Activation | undefined;
+  /** Of `b`. */
+  quantization: Quantization | undefined;
   kernel: MatmulKernel;
   /** Whether the kernel's last step runs past the end of the sum. */
   ragged: boolean;
@@ -24,23 +29,26 @@ export interface Operand {
   /** Whether neighbours in memory differ in `k`, as opposed to `i`. */
   alongK: boolean;
   wide: boolean;
+  quantization?: Quantization;
 }
 
 /** Four neighbours in memory from (i, k). Past the end of the sum they are zero. */
-function loader({ name, extent, alongK, wide }: Operand, guarded: boolean): string {
+function loader({ name, extent, alongK, wide, quantization }: Operand, guarded: boolean): string {
   const [row, column] = alongK ? [`min(i, ${extent} - 1u)`, 'k'] : ['k', 'i'];
   const inside = alongK && !wide ? 'k + vec4u(0, 1, 2, 3) < vec4u(u.depth)' : 'k < u.depth';
-  const value = wide
-    ? `${name}(${row}, ${column} / 4u)`
-    : `vec4f(${unroll(4, (n) => `${name}(${row}, ${column} + ${n}u)`, ', ')})`;
+  const value = quantization
+    ? `unpack_${name}(${row}, ${column})`
+    : wide
+      ? `${name}(${row}, ${column} / 4u)`
+      : `vec4f(${unroll(4, (n) => `${name}(${row}, ${column} + ${n}u)`, ', ')})`;
   return `fn load_${name}(i: u32, k: u32) -> vec4f { return ${guarded ? `select(vec4f(), ${value}, ${inside})` : value}; }`;
 }
 
-function store({ accumulate, bias, gelu, wide }: Options): string {
+function store({ accumulate, bias, activation, wide }: Options): string {
   const finish = (column: string, sum: string) => /* wgsl */ `
     let value = ${sum} ${when(accumulate, `+ out(row, ${column})`)} ${when(bias, `+ bias(0u, ${column})`)};
     set_out(split * u.rows + row, ${column}, value);
-    ${when(gelu, `set_activated(row, ${column}, gelu(vec4f(value))${wide.out ? '' : '.x'});`)}`;
+    ${when(activation !== undefined, `set_activated(row, ${column}, activation(vec4f(value))${wide.out ? '' : '.x'});`)}`;
   return /* wgsl */ `
     fn store(split: u32, row: u32, column: u32, sums: vec4f) {
       if (row >= u.rows || column >= u.columns) { return; }
@@ -53,10 +61,16 @@ function store({ accumulate, bias, gelu, wide }: Options): string {
 }
 
 export function matmulShader(options: Options): string {
-  const { kernel } = options;
+  const { kernel, activation, quantization } = options;
   const operands: Operand[] = [
     { name: 'a', extent: 'u.rows', alongK: !options.transposeA, wide: options.wide.a },
-    { name: 'b', extent: 'u.columns', alongK: options.transposeB, wide: options.wide.b },
+    {
+      name: 'b',
+      extent: 'u.columns',
+      alongK: options.transposeB,
+      wide: options.wide.b,
+      quantization,
+    },
   ];
   const loop =
     kernel.kind === 'subgroup'
@@ -65,7 +79,8 @@ export function matmulShader(options: Options): string {
         ? stagedLoop(operands, kernel.tile)
         : directLoop(operands);
   return /* wgsl */ `
-    ${when(options.gelu, GELU)}
+    ${activation ? activationShader(activation) : ''}
+    ${quantization ? unpackShader('b', quantization) : ''}
     ${operands.map((operand) => loader(operand, options.ragged)).join('\n')}
     ${store(options)}
 

@@ -1,7 +1,10 @@
 import type { Matrix } from '../../matrix';
+import type { Activation } from '../activation/types';
 
 export interface Product {
   a: Matrix;
+
+  /** May be quantised. */
   b: Matrix;
   out: Matrix;
   transposeA?: boolean;
@@ -10,6 +13,6 @@ export interface Product {
   accumulate?: boolean;
   /** `[1, columns]`, added to every row. */
   bias?: Matrix;
-  /** If given, receives the GELU of `out`. */
-  activated?: Matrix;
+  /** If given, its `out` receives the activation of the result. */
+  epilogue?: { activation: Activation; out: Matrix };
 }

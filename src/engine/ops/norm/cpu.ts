@@ -26,6 +26,7 @@ function rowMean(u: Record<'columns' | 'share', Value>, term: (c: Columns) => Va
 }
 
 export function normCpu({
+  centred,
   x,
   residual,
   gain,
@@ -39,6 +40,7 @@ export function normCpu({
   const args = maskArguments(mask, {
     ints: { columns: x.columns },
     floats: { epsilon, share: 1 / x.columns },
+    variant: [centred],
   });
   eachTask(
     'norm',
@@ -50,14 +52,15 @@ export function normCpu({
       );
       const stream = u.residual && rowOf(u.residual, row);
       const drop = dropperOf(mask, u, row);
-      const mean = rowMean(u, (c) => {
+      const average = rowMean(u, (c) => {
         const value = variable(add(drop(c, c.read(inputs)), ...(stream ? [c.read(stream)] : [])));
         c.write(sums, value);
         return value;
       });
+      const mean = centred ? average : zeros();
       const variance = rowMean(u, (c) => {
-        const centred = variable(subtract(c.read(sums), mean));
-        return multiply(centred, centred);
+        const deviation = variable(subtract(c.read(sums), mean));
+        return multiply(deviation, deviation);
       });
       const scale = variable(divide(constant('floats', 1), sqrt(add(variance, u.epsilon))));
       eachColumn(u.columns, (c) => {
@@ -66,7 +69,7 @@ export function normCpu({
           multiplyAdd(
             multiply(subtract(c.read(sums), mean), scale),
             c.read(u.gain.start),
-            c.read(u.shift.start),
+            u.shift ? c.read(u.shift.start) : 0,
           ),
         );
       });
@@ -77,6 +80,7 @@ export function normCpu({
 }
 
 export function normBackwardCpu({
+  centred,
   gain,
   sum,
   moments,
@@ -89,7 +93,7 @@ export function normBackwardCpu({
   const args = maskArguments(mask, {
     ints: { columns: sum.columns },
     floats: { share: 1 / sum.columns },
-    variant: [accumulate],
+    variant: [accumulate, centred],
   });
   eachTask(
     'normBackward',
@@ -104,7 +108,7 @@ export function normBackwardCpu({
       const drop = dropperOf(mask, u, row);
       const unitOf = (c: Columns) => multiply(subtract(c.read(sums), mean), scale);
       const slopeOf = (c: Columns) => multiply(c.read(dOut), c.read(u.gain.start));
-      const along = rowMean(u, slopeOf);
+      const along = centred ? rowMean(u, slopeOf) : zeros();
       const across = rowMean(u, (c) => multiply(slopeOf(c), unitOf(c)));
       eachColumn(u.columns, (c) => {
         const unit = variable(unitOf(c));

@@ -4,6 +4,7 @@ import { maskArguments } from '../dropout/mask';
 import type { NormBackward, NormForward } from './types';
 
 export function normGpu({
+  centred,
   x,
   residual,
   gain,
@@ -18,6 +19,7 @@ export function normGpu({
     read: { x, residual, gain, shift },
     write: { sum, moments, normed },
     floats: { epsilon },
+    variant: [centred],
   };
   eachRow(
     'norm',
@@ -33,14 +35,14 @@ export function normGpu({
         set_sum(row, c, value);
         total += value;
       }
-      let mean = rowSum(total) / f32(u.columns);
+      let mean = ${centred ? 'rowSum(total) / f32(u.columns)' : '0.0'};
       var squares = 0.0;
       ${EACH_COLUMN} {
-        let centred = sum(row, c) - mean;
-        squares += centred * centred;
+        let deviation = sum(row, c) - mean;
+        squares += deviation * deviation;
       }
       let scale = inverseSqrt(rowSum(squares) / f32(u.columns) + u.epsilon);
-      ${EACH_COLUMN} { set_normed(row, c, (sum(row, c) - mean) * scale * gain(0u, c) + shift(0u, c)); }
+      ${EACH_COLUMN} { set_normed(row, c, (sum(row, c) - mean) * scale * gain(0u, c) ${when(has('shift'), '+ shift(0u, c)')}); }
       if (lane == 0u) {
         set_moments(row, 0u, mean);
         set_moments(row, 1u, scale);
@@ -50,6 +52,7 @@ export function normGpu({
 }
 
 export function normBackwardGpu({
+  centred,
   gain,
   sum,
   moments,
@@ -62,7 +65,7 @@ export function normBackwardGpu({
   const args = {
     read: { gain, sum, moments },
     write: { dNormed, dSum, dx },
-    variant: [accumulate],
+    variant: [accumulate, centred],
   };
   eachRow(
     'normBackward',
@@ -80,7 +83,7 @@ export function normBackwardGpu({
         along += gradient;
         across += gradient * (sum(row, c) - mean) * scale;
       }
-      along = rowSum(along) / f32(u.columns);
+      along = ${centred ? 'rowSum(along) / f32(u.columns)' : '0.0'};
       across = rowSum(across) / f32(u.columns);
       let rowSeed = maskRow(row);
       ${EACH_COLUMN} {

@@ -3,6 +3,8 @@ import type { DropoutMask } from '../dropout/mask';
 
 interface Shared {
   mask: DropoutMask | undefined;
+  /** False for RMS norm, which takes every mean as zero. */
+  centred: boolean;
   gain: Matrix;
   sum: Matrix;
   /** `[tokens, 2]`: each row's mean, and the reciprocal of its deviation. */
@@ -12,7 +14,7 @@ interface Shared {
 export interface NormForward extends Shared {
   x: Matrix;
   residual: Matrix | undefined;
-  shift: Matrix;
+  shift: Matrix | undefined;
   epsilon: number;
   normed: Matrix;
 }

@@ -2,15 +2,11 @@ import { sliceColumns, sliceRows, type Matrix } from '../../matrix';
 import { floats, ints } from '../../wasm/device';
 import type { Segment } from '../attention/layout';
 import { matmulCpu } from '../matmul/cpu';
+import { multiplyCpu } from '../rows/cpu';
 import type { Copy, Pointer, PointerGradients } from './types';
 
 const block = (scores: Matrix, { queries, keys }: Segment) =>
   sliceColumns(sliceRows(scores, queries), 0, keys.length);
-
-function scaleInPlace(matrix: Matrix, scale: number): void {
-  const values = floats(matrix);
-  for (let i = 0; i < values.length; i++) values[i] *= scale;
-}
 
 export function scoreCpu({ queries, keys, layout, scale }: Pointer, scores: Matrix): void {
   for (const segment of layout.segments) {
@@ -18,14 +14,14 @@ export function scoreCpu({ queries, keys, layout, scale }: Pointer, scores: Matr
     const b = sliceRows(keys, segment.keys);
     matmulCpu({ a, b, transposeB: true, out: block(scores, segment) });
   }
-  scaleInPlace(scores, scale);
+  multiplyCpu(scores, scale);
 }
 
 export function scoreBackwardCpu(
   { queries, keys, layout, scale }: Pointer,
   { dScores, dQueries, dKeys }: PointerGradients,
 ): void {
-  scaleInPlace(dScores, scale);
+  multiplyCpu(dScores, scale);
   for (const segment of layout.segments) {
     const a = block(dScores, segment);
     matmulCpu({ a, b: sliceRows(keys, segment.keys), out: sliceRows(dQueries, segment.queries) });

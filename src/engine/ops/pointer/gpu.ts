@@ -62,7 +62,7 @@ export function scoreBackwardGpu(
 }
 
 /** Defines `name(row, count)`: the log of the sum of exponentials of a row's first entries. */
-export function logSumShader(name: string, matrix: string): string {
+export function logSumExpShader(name: string, matrix: string): string {
   return /* wgsl */ `
     fn ${name}(row: u32, count: u32) -> f32 {
       var highest = ${LOWEST};
@@ -76,6 +76,6 @@ export function logSumShader(name: string, matrix: string): string {
 
 /** For a row kernel that has bound a `Copy`'s matrices under their own names. */
 export const COPY_SHADER = /* wgsl */ `
-  ${logSumShader('sourceLogSum', 'scores')}
+  ${logSumExpShader('sourceLogSumExp', 'scores')}
   fn logAdd(a: f32, b: f32) -> f32 { return max(a, b) + log(1.0 + exp(-abs(a - b))); }
   fn logSigmoid(x: f32) -> f32 { return -logAdd(0.0, -x); }`;

@@ -1,26 +1,17 @@
-import { allocate, type Matrix, type Span } from '../../matrix';
+import type { Matrix, Span } from '../../matrix';
 import type { Pass } from '../../pass';
-import { fill, rowNumbers, scatterAdd } from '../rows';
+import { combineRows } from '../reshape';
 
-/** The mean of each packed sequence's rows: `[tokens, width]` to `[sequences, width]`. */
-export function meanPool({ tape }: Pass, x: Matrix, spans: readonly Span[]): Matrix {
-  const tokens = rowNumbers(x.rows);
-  const sequences = new Int32Array(x.rows);
-  const weights = new Float32Array(x.rows);
-  spans.forEach(({ start, length }, index) => {
-    sequences.fill(index, start, start + length);
-    weights.fill(1 / length, start, start + length);
-  });
-  const out = allocate(spans.length, x.columns);
-  fill(out, 0);
-  scatterAdd(x, out, { from: tokens, to: sequences, weights });
-
-  if (tape?.tracks(x)) {
-    tape.record(out, [], (gradient) => {
-      const { out: dx, accumulate } = tape.destination(x);
-      if (!accumulate) fill(dx, 0);
-      scatterAdd(gradient, dx, { from: sequences, to: tokens, weights });
-    });
-  }
-  return out;
+/** The mean of each span's rows: `[tokens, width]` to `[spans, width]`. */
+export function meanPool(pass: Pass, x: Matrix, spans: readonly Span[]): Matrix {
+  const perRow = (value: (span: Span, index: number, offset: number) => number) =>
+    spans.flatMap((span, index) =>
+      Array.from({ length: span.length }, (_, offset) => value(span, index, offset)),
+    );
+  const map = {
+    from: Int32Array.from(perRow(({ start }, _, offset) => start + offset)),
+    to: Int32Array.from(perRow((_, index) => index)),
+    weights: Float32Array.from(perRow(({ length }) => 1 / length)),
+  };
+  return combineRows(pass, x, map, spans.length);
 }

@@ -8,6 +8,14 @@ export function fillCpu(target: Matrix, value: number): void {
   floats(target).fill(value);
 }
 
+export function multiplyCpu(x: Matrix, factor: number): void {
+  const args = { matrices: { x }, ints: { columns: x.columns }, floats: { factor } };
+  eachTask('multiply', byRows(x, 4), args, (row, u) => {
+    const values = rowOf(u.x, row);
+    eachColumn(u.columns, (c) => c.write(values, multiply(c.read(values), u.factor)));
+  });
+}
+
 export function combineCpu(source: Matrix, target: Matrix, adding: boolean): void {
   const args = {
     matrices: { source, target },

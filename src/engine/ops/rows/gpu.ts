@@ -16,6 +16,16 @@ export function fillGpu(matrix: Matrix, value: number): void {
   }
 }
 
+export function multiplyGpu(x: Matrix, factor: number): void {
+  eachElement(
+    'multiply',
+    x,
+    { write: { x }, floats: { factor } },
+    () => /* wgsl */ `
+    fn each(row: u32, c: u32) { set_x(row, c, x(row, c) * u.factor); }`,
+  );
+}
+
 export function combineGpu(source: Matrix, target: Matrix, add: boolean): void {
   for (const span of bindableSpans(target)) {
     const x = sliceRows(source, span);

@@ -1,10 +1,12 @@
 // Plain sums and copies of rows, which several ops share. Every sum runs in a fixed order.
 import { perBackend } from '../../device';
 import type { Matrix } from '../../matrix';
-import { addColumnSumsCpu, combineCpu, fillCpu, scatterAddCpu } from './cpu';
-import { addColumnSumsGpu, combineGpu, fillGpu, scatterAddGpu } from './gpu';
+import { addColumnSumsCpu, combineCpu, fillCpu, multiplyCpu, scatterAddCpu } from './cpu';
+import { addColumnSumsGpu, combineGpu, fillGpu, multiplyGpu, scatterAddGpu } from './gpu';
 
 export const fill = perBackend({ webgpu: fillGpu, wasm: fillCpu });
+
+export const multiplyInPlace = perBackend({ webgpu: multiplyGpu, wasm: multiplyCpu });
 
 const combine = perBackend({ webgpu: combineGpu, wasm: combineCpu });
 

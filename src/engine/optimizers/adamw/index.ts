@@ -1,7 +1,8 @@
 // AdamW as PyTorch defines it, with one kernel call for each range of parameters.
 import { perBackend } from '../../device';
 import type { Matrix } from '../../matrix';
-import type { Parameter, Parameters } from '../../parameters';
+import type { Parameter } from '../../parameter';
+import type { Parameters } from '../../parameters';
 import { rangesOf, type Optimizer } from '../optimizer';
 import { updateCpu } from './cpu';
 import { updateGpu } from './gpu';

@@ -2,7 +2,8 @@
 import { perBackend } from '../../device';
 import { allocate, type Matrix } from '../../matrix';
 import { addColumnSums, fill } from '../../ops/rows';
-import { ALIGNMENT, type Parameters } from '../../parameters';
+import type { Parameters } from '../../parameters';
+import { ALIGNMENT } from '../../slab';
 import { rangesOf } from '../optimizer';
 import { clipFactorCpu } from './cpu';
 import { clipFactorGpu } from './gpu';

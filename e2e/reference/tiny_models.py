@@ -1,0 +1,120 @@
+"""Tiny models with random weights. Each has the options and the kind of tokenizer of a published one."""
+
+import json
+
+import torch
+from tokenizers import AddedToken, ByteLevelBPETokenizer, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+from transformers import (
+    LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast, Qwen2Config, Qwen2ForCausalLM, Qwen3Config, Qwen3ForCausalLM,
+    RobertaConfig, RobertaModel, RobertaTokenizer, T5Config, T5ForConditionalGeneration,
+)
+
+FUNCTIONS = [
+    ("def add(a, b):\n    return a + b", "Add two numbers."),
+    ("def first(items):\n    for item in items:\n        return item", "Return the first item"),
+    ("def is_even(n):\n\treturn n % 2 == 0  # it's 1234", "Check n (a number)."),
+]
+TEXTS = [f'{code}\n\n# With a docstring:\ndef f(...):\n    """{summary}"""\n' for code, summary in FUNCTIONS]
+VOCABULARY = 352
+SPLIT = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}%s| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+
+
+def byte_level(splitter, use_regex, special):
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([splitter, pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=use_regex)])
+    tokenizer.decoder = decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    tokenizer.train_from_iterator(TEXTS, trainers.BpeTrainer(vocab_size=VOCABULARY - 8, special_tokens=special, initial_alphabet=alphabet))
+    return tokenizer
+
+
+def smollm_tokenizer(folder):
+    tokenizer = byte_level(pre_tokenizers.Digits(individual_digits=True), True, ["<|endoftext|>", "<|im_start|>", "<|im_end|>"])
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+
+
+def llama_tokenizer(folder):
+    tokenizer = byte_level(pre_tokenizers.Split(Regex(SPLIT % "{1,3}"), "isolated"), False, ["<|begin_of_text|>", "<|end_of_text|>", "<|eot_id|>"])
+    tokenizer.model.ignore_merges = True
+    start = processors.TemplateProcessing(single="<|begin_of_text|> $A", special_tokens=[("<|begin_of_text|>", 0)])
+    tokenizer.post_processor = processors.Sequence([processors.ByteLevel(trim_offsets=False), start])
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+
+
+def qwen_tokenizer(folder):
+    tokenizer = byte_level(pre_tokenizers.Split(Regex(SPLIT % ""), "isolated"), False, ["<|endoftext|>", "<|im_start|>", "<|im_end|>"])
+    tokenizer.normalizer = normalizers.NFC()
+    tokenizer.post_processor = processors.ByteLevel(trim_offsets=False)
+    tokenizer.add_tokens([AddedToken("<|fim_prefix|>", special=False, normalized=False)])
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+
+
+def t5_tokenizer(folder):
+    tokenizer = Tokenizer(models.Unigram())
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
+    tokenizer.decoder = decoders.Metaspace()
+    tokenizer.train_from_iterator(TEXTS, trainers.UnigramTrainer(vocab_size=96, special_tokens=["<pad>", "</s>", "<unk>"], unk_token="<unk>"))
+    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+
+
+def vocab_and_merges(*special):
+    """As CodeT5 and CodeBERT have them, with no tokenizer.json."""
+    def save(folder):
+        learner = ByteLevelBPETokenizer()
+        learner.train_from_iterator(TEXTS, vocab_size=VOCABULARY - 8, min_frequency=1, special_tokens=[*special, "<unk>", "<mask>"])
+        RobertaTokenizer(*learner.save_model(str(folder))).save_pretrained(folder)
+    return save
+
+
+DECODER = dict(
+    vocab_size=VOCABULARY, hidden_size=16, intermediate_size=12, num_hidden_layers=2, num_attention_heads=4,
+    num_key_value_heads=2, max_position_embeddings=256, initializer_range=0.25, bos_token_id=0, eos_token_id=2,
+)
+T5 = dict(
+    vocab_size=VOCABULARY, d_model=16, d_kv=4, d_ff=12, num_layers=2, num_heads=3, dropout_rate=0,
+    relative_attention_num_buckets=8, relative_attention_max_distance=16, decoder_start_token_id=0,
+)
+# The lengths that positions are scaled from are short, so that the scaling shows within a prompt.
+LLAMA_3 = dict(rope_type="llama3", factor=32.0, low_freq_factor=1.0, high_freq_factor=4.0, original_max_position_embeddings=16)
+YARN = dict(type="yarn", factor=4.0, original_max_position_embeddings=64)
+
+# A model, how its tokenizer is saved, and the options of `save_pretrained`.
+MODELS = {
+    "smollm2": (lambda: LlamaForCausalLM(LlamaConfig(**DECODER, rope_theta=1e5, rms_norm_eps=1e-5, tie_word_embeddings=True)).bfloat16(), smollm_tokenizer, {}),
+    "llama3": (
+        lambda: LlamaForCausalLM(LlamaConfig(**{**DECODER, "eos_token_id": [1, 2]}, head_dim=8, rope_theta=5e5, rope_scaling=LLAMA_3)).bfloat16(),
+        llama_tokenizer, dict(max_shard_size="12KB"),
+    ),
+    "qwen2": (lambda: Qwen2ForCausalLM(Qwen2Config(**DECODER, rope_theta=1e3, rope_scaling=YARN, tie_word_embeddings=True)).bfloat16(), qwen_tokenizer, {}),
+    "qwen3": (lambda: Qwen3ForCausalLM(Qwen3Config(**DECODER, head_dim=6, rope_theta=1e6, tie_word_embeddings=True)).bfloat16(), qwen_tokenizer, {}),
+    "t5": (lambda: T5ForConditionalGeneration(T5Config(**{**T5, "vocab_size": 96})), t5_tokenizer, {}),
+    "flan-t5": (
+        lambda: T5ForConditionalGeneration(T5Config(**{**T5, "vocab_size": 96}, num_decoder_layers=1, feed_forward_proj="gated-gelu", tie_word_embeddings=False)),
+        t5_tokenizer, {},
+    ),
+    "codet5": (
+        lambda: T5ForConditionalGeneration(T5Config(**T5, bos_token_id=1, eos_token_id=2)).half(),
+        vocab_and_merges("<pad>", "<s>", "</s>"), dict(safe_serialization=False),
+    ),
+    "codebert": (
+        lambda: RobertaModel(RobertaConfig(
+            vocab_size=VOCABULARY, hidden_size=8, num_attention_heads=2, intermediate_size=12, num_hidden_layers=2, type_vocab_size=1,
+            max_position_embeddings=66, initializer_range=0.3, hidden_dropout_prob=0, attention_probs_dropout_prob=0,
+        )),
+        vocab_and_merges("<s>", "<pad>", "</s>"), {},
+    ),
+}
+
+
+def save_tiny_model(name, folder):
+    build, save_tokenizer, options = MODELS[name]
+    model = build()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.dim() == 1:
+                parameter += 0.2 * torch.randn_like(parameter)
+    model.save_pretrained(folder, **options)
+    save_tokenizer(folder)
+    for path in folder.glob("*.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()), separators=(",", ":"), ensure_ascii=False))

@@ -1,0 +1,13 @@
+import type { Matrix } from '../../matrix';
+import type { Copy } from '../pointer/types';
+
+export interface Selection {
+  logits: Matrix;
+  copy: Copy | undefined;
+  /** `[beams, length]`: the tokens that are penalised. */
+  history: Matrix;
+  repetitionPenalty: number;
+  /** `[ends, 1]`, in rising order. */
+  endIds: Matrix;
+  out: Matrix;
+}

@@ -1,0 +1,64 @@
+// Runs the stages of one run. A stage is known by a hash of its settings and inputs, so runs share
+// the stages that they have in common, and resume them.
+import { identify } from '../../data/sources/hash';
+import { runs, stages, type Run, type StageRecord, type StageView } from '../run';
+import { Stage, type Watcher } from './stage';
+
+/** Raise this when a change alters what a stage computes, so that old results are not reused. */
+const NUMERICS = 1;
+
+export interface Finished<State = unknown> extends StageRecord<State> {
+  id: string;
+}
+
+export class Pipeline {
+  constructor(
+    readonly run: Run,
+    readonly watcher: Watcher,
+  ) {}
+
+  /** A stage that keeps nothing of its own. */
+  async step<Result>(key: string, work: (stage: Stage) => Promise<Result>): Promise<Result> {
+    const stage = new Stage(this.run, this.viewOf(key), this.watcher);
+    const result = await work(stage);
+    await stage.tick({ done: stage.view.total });
+    stage.view.status = 'done';
+    return result;
+  }
+
+  /** A stage that is run only if none with the same identity has finished. `work` must commit it. */
+  async stage<State = undefined>(
+    key: string,
+    identity: unknown,
+    work: (stage: Stage<State>) => Promise<void>,
+  ): Promise<Finished<State>> {
+    const view = this.viewOf(key);
+    const id = await identify([NUMERICS, view.kind, identity]);
+    const own = view.id === id && view.status !== 'reused';
+    view.id = id;
+    await runs.put(this.run.id, this.run);
+    return navigator.locks.request(`stage/${id}`, async () => {
+      let record = (await stages.get(id)) as StageRecord<State> | undefined;
+      const reused = record?.finished && !own;
+      if (!record?.finished) {
+        const stage = new Stage(this.run, view, this.watcher, record);
+        await work(stage);
+        record = stage.saved;
+      }
+      if (!record?.finished) throw new Error(`The stage ${view.title} did not finish.`);
+      Object.assign(view, record.display, {
+        done: record.display.total,
+        status: reused ? 'reused' : 'done',
+        secondsLeft: undefined,
+      });
+      this.watcher.show(this.run);
+      return { ...record, id };
+    });
+  }
+
+  private viewOf(key: string): StageView {
+    const view = this.run.stages.find((candidate) => candidate.key === key);
+    if (!view) throw new Error(`The run has no stage ${key}.`);
+    return view;
+  }
+}

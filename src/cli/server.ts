@@ -28,10 +28,8 @@ async function relay(
   const reply = await fetch(hub.replace(/\/$/, '') + (request.url ?? '').slice('/hub'.length), {
     headers: range ? { range } : {},
   });
-  const passedOn = [...reply.headers].filter(([name]) =>
-    /^(content-range|x-repo-commit)$/.test(name),
-  );
-  response.writeHead(reply.status, Object.fromEntries(passedOn));
+  const sent = reply.headers.get('Content-Range');
+  response.writeHead(reply.status, sent ? { 'Content-Range': sent } : {});
   await pipeline(
     reply.body ? Readable.fromWeb(reply.body as ReadableStream) : Readable.from([]),
     response,

@@ -17,17 +17,19 @@ const UNITS: [SplitUnit, (pair: Pair, index: number) => string][] = [
 
 type Wanted = Record<'validation' | 'test', number>;
 
+type HeldOut = keyof Wanted;
+
 /**
  * A held-out split aims at a tenth of the rows, or at four times what will be drawn from it if that
  * is less. It may end with half to twice its aim.
  */
 function splitGroups(
   groups: Map<string, Pair[]>,
-  aimOf: (name: keyof Wanted) => number,
+  heldOut: readonly HeldOut[],
+  aimOf: (name: HeldOut) => number,
   seed: number,
 ): Splits | undefined {
   const splits: Splits = { train: [], validation: [], test: [] };
-  const heldOut = ['test', 'validation'] as const;
   const ordered = Array.from(groups, ([key, pairs]) => ({
     pairs,
     rank: deriveSeed(seed, key),
@@ -44,28 +46,45 @@ function splitGroups(
     : undefined;
 }
 
-/** Uses the data's own splits if it has all three, and otherwise the largest unit that divides it. */
+/**
+ * Rows that the data marks as held out stay so. A split that it lacks is taken from the training
+ * part, by the largest unit that divides that.
+ */
 export function splitPairs(
   pairs: readonly Pair[],
   { seed, ...wanted }: Wanted & { seed: number },
 ): { splits: Splits; unit: SplitUnit } {
-  const [train, validation, test] = SPLIT_NAMES.map((name) =>
-    pairs.filter(({ split = 'train' }) => split === name),
-  );
-  if (train.length > 0 && validation.length > 0 && test.length > 0)
-    return { splits: { train, validation, test }, unit: 'source' };
+  const marked = (name: SplitName) => pairs.filter(({ split = 'train' }) => split === name);
+  const given: Splits = {
+    train: marked('train'),
+    validation: marked('validation'),
+    test: marked('test'),
+  };
+  if (given.train.length === 0 && pairs.length > 0)
+    throw new Error(
+      'Every row is marked as validation or test, so there is nothing to train on. Add training data.',
+    );
+  const missing = (['test', 'validation'] as const).filter((name) => given[name].length === 0);
+  if (missing.length === 0) return { splits: given, unit: 'source' };
 
+  const tenth = Math.max(1, given.train.length / 10);
   for (const [unit, keyOf] of UNITS) {
     const groups = new Map<string, Pair[]>();
-    pairs.forEach((pair, index) => {
+    given.train.forEach((pair, index) => {
       const key = keyOf(pair, index);
       if (!groups.get(key)?.push(pair)) groups.set(key, [pair]);
     });
-    const tenth = Math.max(1, pairs.length / 10);
-    const splits =
-      splitGroups(groups, (name) => Math.min(tenth, 4 * wanted[name]), seed) ??
-      splitGroups(groups, () => tenth, seed);
-    if (splits) return { splits, unit };
+    const drawn =
+      splitGroups(groups, missing, (name) => Math.min(tenth, 4 * wanted[name]), seed) ??
+      splitGroups(groups, missing, () => tenth, seed);
+    if (!drawn) continue;
+    const pick = (name: HeldOut) => (missing.includes(name) ? drawn : given)[name];
+    return {
+      splits: { train: drawn.train, validation: pick('validation'), test: pick('test') },
+      unit,
+    };
   }
-  throw new Error(`The data has ${pairs.length} documented functions, and a run needs at least 3.`);
+  throw new Error(
+    `The data has ${given.train.length} documented functions to divide, and a run needs at least ${1 + missing.length}.`,
+  );
 }

@@ -30,13 +30,13 @@ const isWhole = ({ size, chunks }: StoredFile) => chunks.length * CHUNK_BYTES >=
 async function openRemote(
   hub: Hub,
   file: HubFile,
-  onMain: boolean,
-): Promise<(ByteSource & { commit?: string }) | undefined> {
+  convertible: boolean,
+): Promise<ByteSource | undefined> {
   if (/\.(json|txt)$/.test(file.path)) {
-    const reply = await hub.whole(file);
-    return reply && { ...fromBytes(reply.bytes), commit: reply.commit };
+    const bytes = await hub.whole(file);
+    return bytes && fromBytes(bytes);
   }
-  const conversion = file.path === WEIGHTS && onMain && CONVERSIONS[file.repository];
+  const conversion = file.path === WEIGHTS && convertible && CONVERSIONS[file.repository];
   return (
     (await hub.open(file)) ?? (conversion ? hub.open({ ...file, revision: conversion }) : undefined)
   );
@@ -74,18 +74,20 @@ export function hubFolder(
     if (file && isWhole(file)) return openFile(file);
     if (record.absent.includes(path)) return undefined;
 
+    if (Object.keys(record.files).length === 0)
+      record.commit = await hub.commitOf(repository, revision);
     const address = { repository, revision: record.commit ?? revision, path };
     const remote = await openRemote(
       hub,
       address,
-      record.name === repository || revision === record.commit,
+      revision === 'main' || revision === record.commit,
     );
     if (!remote) {
       if (record.files[CONFIG] ?? record.files[ADAPTER_CONFIG])
         await models.put(record.name, { ...record, absent: [...record.absent, path] });
       return undefined;
     }
-    if (Object.keys(record.files).length === 0) record.commit = remote.commit;
+
     if (file?.size !== remote.size) record.files[path] = file = { size: remote.size, chunks: [] };
     for (const { chunks, size } = file; !isWhole(file);) {
       const start = chunks.length * CHUNK_BYTES;

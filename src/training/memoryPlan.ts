@@ -14,6 +14,8 @@ import type { MemoryPlan } from './objectives/objective';
 
 /** More than this gains nothing on a GPU; on a CPU, smaller batches stay in its caches. */
 const MOST_TOKENS = { webgpu: 8192, wasm: 2048 };
+/** One block of the CPU's matrix product. A pretrained model keeps a megabyte or more for each token. */
+const MOST_ADAPTER_TOKENS = { webgpu: 8192, wasm: 256 };
 /** Recomputing layers costs a third to a half more work, which beats micro-batches smaller than this. */
 const FEW_TOKENS = { webgpu: 1024, wasm: 256 };
 const GB = 1e9;
@@ -91,7 +93,8 @@ export async function planMemory(
       ({ batchSize }) => batchSize,
     ),
   );
-  const sizes = [memory.microBatchTokens ?? Math.min(MOST_TOKENS[info.backend], 2 * batch * row)];
+  const most = (spec.adapter ? MOST_ADAPTER_TOKENS : MOST_TOKENS)[info.backend];
+  const sizes = [memory.microBatchTokens ?? Math.min(most, 2 * batch * row)];
   for (let size = sizes[0] >> 1; !memory.microBatchTokens && size >= row; size >>= 1)
     sizes.push(size);
 

@@ -1,6 +1,8 @@
 // Reads files from the Hugging Face hub, or a mirror of it, by range requests. It only ever sends
 // the names of public files.
+import { z } from 'zod';
 import type { Bytes, ByteSource } from '../sources/bytes';
+import { decodeText } from '../sources/bytes';
 
 export const DEFAULT_HUB = 'https://huggingface.co';
 const RETRY_MILLISECONDS = [200, 1000, 3000];
@@ -18,8 +20,6 @@ interface Reply {
   size: number;
   /** False if the server ignored the range and sent everything. */
   partial: boolean;
-  /** What the revision stood for, if the server says. */
-  commit: string | undefined;
 }
 
 class Transient extends Error {}
@@ -52,20 +52,29 @@ async function requestOnce(url: string, label: string, range?: string): Promise<
     /(\d+)-(\d+)\/(\d+)/.exec(response.headers.get('Content-Range') ?? '') ?? [];
   if (status === 206 && bytes.length !== Number(last) - Number(first) + 1)
     unreachable('the reply was cut short');
-  return {
-    bytes,
-    size: status === 206 ? Number(total) : bytes.length,
-    partial: status === 206,
-    commit: response.headers.get('X-Repo-Commit') ?? undefined,
-  };
+  return { bytes, size: status === 206 ? Number(total) : bytes.length, partial: status === 206 };
 }
 
 export class Hub {
   constructor(readonly url = DEFAULT_HUB) {}
 
+  /** What a model's revision stands for now. Undefined if that is not told, as by some mirrors. */
+  async commitOf(repository: string, revision: string): Promise<string | undefined> {
+    try {
+      const reply = await this.fetch(
+        `api/models/${repository}/revision/${encodeURIComponent(revision)}`,
+        repository,
+      );
+      return reply && z.object({ sha: z.string() }).parse(JSON.parse(decodeText(reply.bytes))).sha;
+    } catch (error) {
+      if (error instanceof Transient) throw error;
+      return undefined;
+    }
+  }
+
   /** For small files, which the hub may compress and then cannot serve by range. */
-  whole(file: HubFile): Promise<Pick<Reply, 'bytes' | 'commit'> | undefined> {
-    return this.request(file);
+  async whole(file: HubFile): Promise<Bytes | undefined> {
+    return (await this.request(file))?.bytes;
   }
 
   /** Undefined if there is no such file. */
@@ -86,14 +95,19 @@ export class Hub {
     };
   }
 
-  private async request(
+  private request(
     { repository, revision, path }: HubFile,
     range?: string,
   ): Promise<Reply | undefined> {
-    const url = `${this.url.replace(/\/$/, '')}/${repository}/resolve/${encodeURIComponent(revision)}/${encodeURI(path)}`;
+    const address = `${repository}/resolve/${encodeURIComponent(revision)}/${encodeURI(path)}`;
+    return this.fetch(address, `${repository}/${path}`, range);
+  }
+
+  private async fetch(address: string, label: string, range?: string): Promise<Reply | undefined> {
+    const url = `${this.url.replace(/\/$/, '')}/${address}`;
     for (let attempt = 0; ; attempt++) {
       try {
-        return await requestOnce(url, `${repository}/${path}`, range);
+        return await requestOnce(url, label, range);
       } catch (error) {
         if (!(error instanceof Transient) || attempt === RETRY_MILLISECONDS.length) throw error;
         await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS[attempt]));

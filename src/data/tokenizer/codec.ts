@@ -18,6 +18,38 @@ const isControl = ({ special, content }: z.infer<typeof addedSchema>) =>
 const LONGEST_TOKEN = 256;
 const CACHED_WORDS = 500_000;
 
+type Definition = z.infer<typeof definitionSchema>;
+
+/**
+ * A run such as "-----" has several segmentations of one score, and rounding picks among them. To
+ * pick as the Rust library does, a score is read as its JSON parser reads it: the digits as a whole
+ * number, over a power of ten.
+ */
+function asRustReads(score: number): number {
+  const [, whole, decimals] = /^(-?\d+)\.(\d+)$/.exec(String(score)) ?? [];
+  return whole ? Number(whole + decimals) / 10 ** decimals.length : score;
+}
+
+/** Makes a SentencePiece model, such as T5's, give the ids that it does in Python. */
+function unigramParts({ model, pre_tokenizer: first }: Definition, hidden: Set<number>) {
+  // The vocabulary lists the special tokens too. No piece holds a plain space, so one hides them.
+  const vocab = (model.vocab as [string, number][]).map(([piece, score], id) => [
+    hidden.has(id) ? ` ${piece}` : piece,
+    asRustReads(score),
+  ]);
+  // In version 0.2 of the library, Metaspace does not split into words, which changes the rounding too.
+  const intoWords = {
+    type: 'Split',
+    pattern: { Regex: '▁[^▁]*' },
+    behavior: 'Isolated',
+    invert: false,
+  };
+  return {
+    model: { ...model, vocab },
+    pre_tokenizer: { type: 'Sequence', pretokenizers: [first, intoWords] },
+  };
+}
+
 export class Codec {
   /** The special tokens that the model's own tokenizer puts before and after a text. */
   readonly prefix: number[];
@@ -28,20 +60,15 @@ export class Codec {
 
   /** `json` is the contents of a tokenizer.json. */
   constructor(json: unknown) {
-    const { added_tokens: added, model, ...definition } = definitionSchema.parse(json);
+    const definition = definitionSchema.parse(json);
+    const added = definition.added_tokens;
     const control = added.filter(isControl);
     this.controlIds = new Set(control.map(({ id }) => id));
-    // A Unigram vocabulary lists them too. No piece holds a plain space, so one hides them.
-    const vocab = Array.isArray(model.vocab)
-      ? (model.vocab as [string, number][]).map(([piece, score], id) => [
-          this.controlIds.has(id) ? ` ${piece}` : piece,
-          score,
-        ])
-      : model.vocab;
+
     this.library = new Library(
       {
         ...definition,
-        model: { ...model, vocab },
+        ...(Array.isArray(definition.model.vocab) && unigramParts(definition, this.controlIds)),
         added_tokens: added.filter((token) => !isControl(token)),
       },
       { clean_up_tokenization_spaces: false },

@@ -163,7 +163,7 @@ const pretrained = {
   name: 'pretrained',
   data: {
     ...quickstart.data,
-    train: 480,
+    train: 800,
     validation: 48,
     test: 350,
     sourceTokens: 128,
@@ -185,7 +185,6 @@ const pretrained = {
   ),
   decoding: { ...THESIS_DECODING, maxTokens: 32 },
   retrievalRows: 64,
-  memory: { ...thesis.memory, budgetGb: 1.2 },
 } satisfies ExperimentInput;
 
 export const PRESETS = { quickstart, finetune, pretrained, small, thesis };

@@ -41,6 +41,7 @@ export default defineConfig({
       }),
       project('dawn', { include: files('device', 'gpu', 'f16'), ...dawn }),
       project('parity-wasm', { ...parity, ...wasm }),
+      project('capacity', { ...parity, ...wasm, include: ['e2e/reference/capacity.wasm.test.ts'] }),
       project('full-size', { ...parity, ...dawn, include: ['e2e/reference/fullSize.test.ts'] }),
       project('parity-dawn', { ...parity, ...dawn }),
     ],

@@ -51,6 +51,47 @@ test('an archive of format 1 opens whole, and its model exports and imports', as
   );
 });
 
+test('records stored in format 1 open, and a clone of their run reuses every stage', async ({
+  page,
+}) => {
+  const files = unzipSync(FORMAT_1);
+  const { run, needs } = JSON.parse(strFromU8(files['manifest.json'])).value;
+  const records = [{ kind: 'run', id: run.id, record: run }, ...needs].map(
+    ({ kind, id, record }) => [`${kind}/${id}`, { format: 1, value: record }],
+  );
+  const chunks = Object.keys(files)
+    .filter((name) => name.startsWith('chunks/'))
+    .map((name) => [name.replace('chunks', 'chunk'), [...files[name]]]);
+  await page.goto('#/storage');
+  await expect(page.getByText('The browser allows')).toBeVisible();
+  await page.evaluate(
+    async (entries) => {
+      const opening = indexedDB.open('docstring-lab');
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      const transaction = opening.result.transaction('records', 'readwrite');
+      for (const [key, value] of entries)
+        transaction
+          .objectStore('records')
+          .put(Array.isArray(value) ? Uint8Array.from(value).buffer : value, key);
+      await new Promise((resolve) => (transaction.oncomplete = resolve));
+    },
+    [...records, ...chunks],
+  );
+
+  await page.goto(`#/runs/${run.id}`);
+  await page.reload();
+  await page.getByRole('link', { name: 'Clone' }).click();
+  await button(page, 'Start').click();
+  await page.waitForURL(/#\/runs\/./);
+  await expectStatus(page, 'finished');
+  const clone = await latestRun(page);
+  expect(clone.id).not.toBe(run.id);
+  expect(clone.stages.filter(({ id }) => id).map(({ id, status }) => [id, status])).toEqual(
+    run.stages.filter(({ id }) => id).map(({ id }) => [id, 'reused']),
+  );
+  expect(clone.report.arms).toEqual(run.report.arms);
+});
+
 test('a stopped run moves to another browser, and ends there as it does here', async ({
   page,
   browser,

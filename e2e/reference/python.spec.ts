@@ -6,6 +6,8 @@ import { loadPyodide } from 'pyodide';
 import { here, lab, linesOf, readJson, SHARED_DATA, succeed, writeFiles } from '../support/cli';
 import { lengthened, MICRO, PROJECT } from '../support/micro';
 
+import { adapting, decoded, tinyRecord } from '../support/tiny';
+
 const python = (script, ...args) =>
   succeed(process.env.PYTHON, [resolve('e2e/reference', script), ...args]);
 const ROBERTA = {
@@ -17,20 +19,11 @@ const ROBERTA = {
   copyHead: false,
 };
 
-test('Transformers loads an exported folder, and generates the same text', async () => {
+/** Runs an experiment, exports its arm in each way, and has Python write the test rows' summaries. */
+async function expectSameInPython(experiment, ...exports) {
   writeFiles(PROJECT, 'project');
-  const data = {
-    ...MICRO.data,
-    source: { paths: ['project'] },
-    train: 100,
-    test: 12,
-    targetTokens: 20,
-  };
-  writeFiles({
-    'experiment.json': { ...lengthened(20), data, model: ROBERTA, decoding: { maxTokens: 20 } },
-  });
-  await lab('run', 'experiment.json', '--out', 'out');
-  await lab('export', 'out', '--model', 'ED-Code-Code', '--to', 'model');
+  writeFiles({ 'experiment.json': experiment });
+  await lab('run', 'experiment.json', '--out', 'out', '--data', 'project');
   const predictions = linesOf(readFileSync(here('out/predictions/ED-Code-Code.jsonl'), 'utf8'));
   const rows = linesOf(await lab('extract', 'project'));
   const codeOf = ({ path, func_name, reference }) =>
@@ -38,9 +31,50 @@ test('Transformers loads an exported folder, and generates the same text', async
       (row) => row.path === path && row.func_name === func_name && row.docstring === reference,
     ).code;
   writeFiles({ 'codes.json': predictions.map(codeOf) });
-  const texts = JSON.parse(await python('summaries.py', 'model', 'codes.json'));
-  expect(texts).toEqual(predictions.map(({ prediction }) => prediction));
-  expect(new Set(texts).size).toBeGreaterThan(2);
+  for (const [index, flags] of exports.entries()) {
+    await lab('export', 'out', '--model', 'ED-Code-Code', '--to', `model${index}`, ...flags);
+    const texts = JSON.parse(await python('summaries.py', `model${index}`, 'codes.json'));
+    expect(texts, flags.join()).toEqual(predictions.map(({ prediction }) => prediction));
+    expect(new Set(texts).size).toBeGreaterThan(2);
+  }
+}
+
+test('Transformers loads an exported folder, and generates the same text', () => {
+  const data = { ...MICRO.data, train: 100, test: 12, targetTokens: 20 };
+  return expectSameInPython(
+    { ...lengthened(20), data, model: ROBERTA, decoding: { maxTokens: 20 } },
+    [],
+  );
+});
+
+function tinyExperiment(name, options) {
+  writeFiles(decoded(tinyRecord(name).files), name);
+  const experiment = adapting(`./${name}`, { epochs: 20, ...options });
+  return {
+    ...experiment,
+    data: { ...experiment.data, train: 100, test: 12 },
+    decoding: { maxTokens: 20 },
+  };
+}
+
+for (const name of ['llama3', 'qwen3', 'codet5', 'flan-t5', 'codebert']) {
+  test(`PEFT loads an adapter of ${name}, Transformers the merged model, and both generate the same text`, () =>
+    expectSameInPython(tinyExperiment(name, { lora: { rank: 8 } }), [], ['--merge']));
+}
+
+for (const name of ['qwen2', 't5']) {
+  test(`Transformers loads a fully fine-tuned ${name}, and generates the same text`, () =>
+    expectSameInPython(tinyExperiment(name, { lora: null }), []));
+}
+
+test('PEFT finds SmolLM2-135M from an exported adapter, and generates the same text', () => {
+  const data = { train: 16, validation: 2, test: 4 };
+  const schedule = [{ name: 'Phase 1', batchSize: 4, learningRate: 6e-4, validations: 1 }];
+  return expectSameInPython(
+    { preset: 'pretrained', data, encoders: [], arms: [{ name: 'ED-Code-Code' }], schedule },
+    [],
+    ['--merge'],
+  );
 });
 
 test('after suggest --write, CPython parses hundreds of real files to the same trees but for the new docstrings', async () => {

@@ -25,6 +25,8 @@ run(
   'run',
   '--project',
   'parity-*',
+  '--project',
+  'capacity',
   '--no-file-parallelism',
 );
 run(process.execPath, 'node_modules/playwright/cli.js', 'test', '--project', 'reference');

@@ -38,6 +38,23 @@ test.each([
   expect(leakDetector(corpus)(corpus.train[0], corpus.train[0].code)).toBe(false);
 });
 
+test.each(['test', 'validation'])(
+  'rows marked as %s stay there when they are the only ones marked',
+  (split) => {
+    const pairs = pairsIn(20).map((pair) => (pair.project === 'p3' ? { ...pair, split } : pair));
+    const corpus = buildCorpus(pairs, SETTINGS);
+    for (const name of ['train', 'validation', 'test'])
+      expect(new Set(corpus[name].map(({ project }) => project === 'p3')), name).toEqual(
+        new Set([name === split]),
+      );
+  },
+);
+
+test('data that is all held out is refused', () => {
+  const pairs = pairsIn(20).map((pair) => ({ ...pair, split: 'test' }));
+  expect(() => buildCorpus(pairs, SETTINGS)).toThrow(/nothing to train on/);
+});
+
 test('copies and near copies of held-out functions leave the training split, and are counted', () => {
   const row = (code, split) => ({
     name: 'f',

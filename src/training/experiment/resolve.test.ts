@@ -6,7 +6,7 @@ import { resolveExperiment } from './resolve';
 
 test.each([
   ...Object.keys(PRESETS),
-  ...['starter', 'objectives'].map((name) =>
+  ...['starter', 'objectives', 'pretrained'].map((name) =>
     JSON.parse(readFileSync(`docs/recipes/${name}.json`, 'utf8')),
   ),
 ])('an experiment replays from its report unchanged (%#)', (input) => {
@@ -32,7 +32,14 @@ test("the thesis preset has the thesis's schedule, and a change to it is reporte
   ).toEqual([{ path: 'decoding.beams', thesis: '4', here: '2' }]);
 });
 
+test("LoRA's settings have defaults, and null turns it off", () => {
+  const loraOf = (lora) => resolveExperiment({ preset: 'pretrained', model: { lora } }).model.lora;
+  expect(loraOf({ baseBits: 8 })).toMatchObject({ rank: 16, baseBits: 8 });
+  expect(loraOf(null)).toBeNull();
+});
+
 test.each([
+  [{ preset: 'pretrained', model: { lora: { baseBits: 5 } } }, /model.lora.baseBits/],
   [{ preset: 'huge' }, /no preset "huge"/],
   [{ data: { trian: 5 } }, /at data: .*trian/],
   [{ model: { heads: 7 } }, /model.heads: must divide/],

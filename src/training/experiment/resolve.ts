@@ -16,8 +16,6 @@ function overlay(base: Fields, changes: Fields): Fields {
     if (!isFields(old) || !isFields(value)) continue;
     const otherKind = 'pretrained' in value && isPretrained(value) !== isPretrained(old);
     merged[key] = otherKind ? value : { ...old, ...value };
-    if (!otherKind && isFields(old.lora) && isFields(value.lora))
-      merged[key] = { ...old, ...value, lora: { ...old.lora, ...value.lora } };
   }
   return merged;
 }

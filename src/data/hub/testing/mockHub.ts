@@ -50,7 +50,7 @@ export async function mockHub(files) {
       (name) => name.split('/resolve/')[0] === path.split('/resolve/')[0],
     );
     if (!(path in files)) response.writeHead(known ? 404 : 401).end();
-    else if (/\.(json|txt)$/.test(path)) response.end(files[path]);
+    else if (/^api\/|\.(json|txt)$/.test(path)) response.end(files[path]);
     else response.writeHead(302, { Location: cdn.url + request.url }).end();
   });
   hub.url = front.url;

@@ -52,7 +52,7 @@ for (const [name, backend] of [
     );
 
     await page.goto(`#/map?run=${id}&data=${source.dataset}`);
-    await expect(page.getByRole('heading', { name: 'code-code', exact: true })).toBeVisible();
+    await expect(page.getByRole('heading', { name: 'code-code', level: 2 })).toBeVisible();
   });
 }
 

@@ -50,10 +50,14 @@ def qwen_tokenizer(folder):
 
 
 def t5_tokenizer(folder):
-    tokenizer = Tokenizer(models.Unigram())
+    # The pieces are listed, since the library's trainer gives another vocabulary each time.
+    words = ["▁", "▁def", "▁return", "▁item", "▁the", "▁number", "▁first", "▁Add", "ing", "en", "it"]
+    pieces = [(piece, -3 - i / 16) for i, piece in enumerate(words + sorted(set("".join("".join(TEXTS).split()))))]
+    special = ["<pad>", "</s>", "<unk>"]
+    tokenizer = Tokenizer(models.Unigram([(token, 0.0) for token in special] + pieces, unk_id=2))
+    tokenizer.add_special_tokens(special)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
     tokenizer.decoder = decoders.Metaspace()
-    tokenizer.train_from_iterator(TEXTS, trainers.UnigramTrainer(vocab_size=96, special_tokens=["<pad>", "</s>", "<unk>"], unk_token="<unk>"))
     tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
 

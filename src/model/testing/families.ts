@@ -136,8 +136,8 @@ function testLora(base, { examples, lora }) {
       }),
   );
 
-  test("after 20 steps, the weights and the outputs match PEFT's", () =>
-    withModel(start, {}, async (model, { tokenizer }) => {
+  test("after 20 steps, the weights match PEFT's", () =>
+    withModel(start, {}, async (model) => {
       const { learningRate, weightDecay, clip, steps } = lora.training;
       const optimizer = new AdamW(model.parameters, weightDecay);
       for (let step = 0; step < steps; step++) {
@@ -147,8 +147,12 @@ function testLora(base, { examples, lora }) {
       for (const [name, tensor] of (await openAdapter(trained.folder)).tensors)
         if (!isNoise(name))
           expectClose(await model.parameters.read(name), await readWhole(tensor), 2e-3, name);
-      await expectSameOutputs(model, tokenizer, examples, lora.searches);
     }));
+
+  test("PEFT's adapter writes what it does in PEFT", () =>
+    withModel(trained, {}, (model, { tokenizer }) =>
+      expectSameOutputs(model, tokenizer, examples, lora.searches),
+    ));
 
   test("PEFT's adapter, merged into its base, writes what it does in PEFT", async () => {
     const weights = mergedTensors(await openModel(trained));

@@ -2,7 +2,6 @@
 import { nodesOf, type Picked } from './setup';
 import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
-import type { Decoding } from '../src/decoding/settings';
 import { openModel } from '../src/model/files/open';
 import { markAdded } from '../src/storage/models';
 import { describeDownload, isHubName } from '../src/storage/modelRecords';
@@ -16,8 +15,8 @@ import { exportRun } from '../src/training/transfer/runArchive';
 
 const api = {
   exportRun,
-  exportModel: (name: string, hub: string, decoding: Decoding, options: ExportOptions) =>
-    exportModel(name, new Hub(hub), decoding, options),
+  exportModel: (name: string, hub: string, options: ExportOptions) =>
+    exportModel(name, new Hub(hub), options),
   /** Downloads and checks a model, which screens then offer. */
   async addFromHub(name: string, hub: string, onProgress: (doing: string) => Promise<void>) {
     if (!isHubName(name)) throw new Error('Write a name on the hub as owner/name.');

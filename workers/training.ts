@@ -15,6 +15,7 @@ export interface RunRequest {
   /** Of a run to resume, or for the new one. */
   id: string;
   experiment: Experiment;
+  replays?: Run['replays'];
   backend: BackendChoice;
   hub: string;
   checkpointSeconds: number;
@@ -34,16 +35,20 @@ const api = {
     };
   },
   async run(
-    { id, experiment, backend, hub, checkpointSeconds }: RunRequest,
+    { id, experiment, replays, backend, hub, checkpointSeconds }: RunRequest,
     show: (run: Run) => void,
   ): Promise<Run> {
     const earlier = await runs.get(id);
     await openDevice(earlier?.device.backend ?? backend);
-    return runExperiment(earlier ?? newRun(id, experiment), new Hub(hub), {
-      control,
-      show,
-      checkpointSeconds,
-    });
+    return runExperiment(
+      { ...(earlier ?? newRun(id, experiment)), replays },
+      new Hub(hub, () => control.check()),
+      {
+        control,
+        show,
+        checkpointSeconds,
+      },
+    );
   },
   command(action: 'pause' | 'resume' | 'stop'): void {
     control[action]();

@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { linkSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'playwright/test';
-import { attempt, here, lab, linesOf, readJson, succeed, writeFiles } from '../support/cli';
+import { attempt, here, lab, linesOf, MAIN, readJson, succeed, writeFiles } from '../support/cli';
 import { lengthened, MICRO, PROJECT } from '../support/micro';
 
 function writeExperiment(experiment) {
@@ -47,6 +49,7 @@ test('a report replays, and its model exports and evaluates', async () => {
     browser: expect.stringContaining('Chrome'),
   });
   expect(readJson('second/report.json')).toEqual(report);
+  expect(report.experiment.data.source.from.paths).toEqual(['../project']);
 
   await lab('export', 'first', '--model', 'ED-Code-Code', '--to', 'model');
   await lab('export', 'first', '--to', 'run.zip');
@@ -62,10 +65,14 @@ test('a report replays, and its model exports and evaluates', async () => {
 
 test('an interrupted run goes on when it is given the same --out', async () => {
   writeExperiment(lengthened(200));
+  const temporary = mkdtempSync(join(tmpdir(), 'interrupted-'));
   const cut = await attempt(['run', 'micro.json', '--out', 'out'], {
+    env: { TMPDIR: temporary },
     onStderr: (text, child) => text.includes('Stage A') && !child.killed && child.kill('SIGINT'),
   });
   expect(cut.code).not.toBe(0);
+  expect(readdirSync(temporary).filter((name) => name.startsWith('docstring-lab'))).toEqual([]);
+  rmSync(temporary, { recursive: true });
   const { code, stderr } = await attempt(['run', 'micro.json', '--out', 'out']);
   expect([code, stderr.includes('Phase 1'), stderr.includes('Beam search')], stderr).toEqual([
     0,
@@ -82,15 +89,16 @@ test('extract prints a line for each function, and tells of what it cannot read'
   const { code, stdout, stderr } = await attempt(['extract', 'p']);
   expect(linesOf(stdout)).toEqual([
     {
+      repo: 'p',
       path: 'p/a.py',
       func_name: 'A.f',
       line: 2,
       code: 'def f(self):\n    return 1',
       docstring: 'Doc.',
     },
-    { path: 'p/a.py', func_name: 'g', line: 5, code: 'def g(): pass', docstring: null },
+    { repo: 'p', path: 'p/a.py', func_name: 'g', line: 5, code: 'def g(): pass', docstring: null },
   ]);
-  expect([code, stderr]).toEqual([0, 'p/b.py:1: syntax error\n']);
+  expect([code, stderr]).toEqual([1, 'p/b.py:1: the syntax cannot be read\n']);
 });
 
 test('suggest prints the patch that --write would make', async () => {
@@ -104,7 +112,10 @@ test('suggest prints the patch that --write would make', async () => {
   expect(readFileSync(`${patched}/a.py`, 'utf8')).toBe(files['a.py']);
   await succeed('git', ['init', '-q'], { cwd: patched });
   await succeed('git', ['apply', '../a.patch'], { cwd: patched });
+  linkSync(`${written}/a.py`, here('link.py'));
   expect(await lab('suggest', 'written', '--write')).toBe('');
+  expect(readdirSync(written)).toEqual(['a.py', 'b.py']);
+  expect(readFileSync(here('link.py'))).toEqual(readFileSync(`${written}/a.py`));
   expect(readFileSync(`${written}/a.py`, 'utf8')).toBe(readFileSync(`${patched}/a.py`, 'utf8'));
   expect(readFileSync(`${written}/a.py`, 'utf8')).toMatch(/""".*file.*:param path:/s);
   expect(readFileSync(`${written}/b.py`, 'utf8')).toBe(files['b.py']);
@@ -115,6 +126,8 @@ test('bad input gets one clear line and a failing status', async () => {
     'bad.json': '{"data": {"train": -1}}',
     'rows.jsonl': '{"prediction": "a", "reference": "b"}\n{"prediction": "a"}\n',
     'a.py': 'def f(): pass',
+    'empty.csv': 'prediction,reference\na,\nb, ',
+    'arm.json': { arms: [{ name: 'function-name' }] },
   });
   for (const [args, message] of [
     [['frobnicate'], 'no command "frobnicate"'],
@@ -123,6 +136,8 @@ test('bad input gets one clear line and a failing status', async () => {
     [['run', 'bad.json', '--out', 'x'], 'at data.train'],
     [['run', 'quickstart', '--out', 'x', '--seed', 'one'], 'whole number'],
     [['score', 'rows.jsonl'], 'line 2: the row has no "reference" text'],
+    [['score', 'empty.csv'], 'every reference is empty'],
+    [['run', 'arm.json', '--out', 'x'], 'the name of a baseline'],
     [['extract', 'missing.py'], 'no such file or folder'],
     [['extract', '--history', '.'], 'not a git repository'],
     [['evaluate', 'a.py'], 'no documented function'],
@@ -136,4 +151,31 @@ test('bad input gets one clear line and a failing status', async () => {
     ]);
   }
   expect(await lab('--help')).toContain('Commands:');
+});
+
+test('npm run lab takes paths from the folder that it is called in', async () => {
+  writeFiles({ 'src/a.py': 'def mine(): pass' });
+  const checkout = dirname(dirname(dirname(MAIN)));
+  const printed = await succeed('npm', [
+    '--prefix',
+    checkout,
+    'run',
+    '-s',
+    'lab',
+    '--',
+    'extract',
+    'src',
+  ]);
+  expect(linesOf(printed)).toMatchObject([{ func_name: 'mine' }]);
+});
+
+test('score reads a pipe', async () => {
+  const row = '{"prediction": "a b", "reference": "a b"}';
+  const printed = await succeed('sh', [
+    '-c',
+    `echo '${row}' | "$0" "$1" score /dev/stdin --json`,
+    process.execPath,
+    MAIN,
+  ]);
+  expect(JSON.parse(printed).metrics).toMatchObject({ n: 1, rougeL: 1 });
 });

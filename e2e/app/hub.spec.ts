@@ -1,6 +1,6 @@
 // The thesis preset itself, against a local hub that serves a tiny model and rows under the real names.
-import { readFileSync } from 'node:fs';
 import { parquetWriteBuffer } from 'hyparquet-writer';
+import { readFileSync } from 'node:fs';
 import { expect } from 'playwright/test';
 import { mockHub } from '../../src/data/hub/testing/mockHub';
 import { HUB_DATA } from '../../src/data/source';
@@ -62,10 +62,10 @@ test('the thesis preset runs from the hub; a download that fails resumes, and is
   page,
 }) => {
   const hub = await mockHub(hubFiles());
-  hub.fault = (_, start) => (start >= 2 ** 23 ? 503 : undefined);
+  hub.fault = (_, start) => (start >= 2 ** 23 ? 403 : undefined);
   await configure(page, { hub: hub.url });
   await start(page, THESIS);
-  await expect(page.getByRole('alert')).toContainText('The hub answered 503');
+  await expect(page.getByRole('alert')).toContainText('model.safetensors (403)');
   await expect(page.getByText(/Downloading model.safetensors: 8 of 8 MB/)).toBeVisible();
 
   hub.fault = () => undefined;

@@ -65,7 +65,7 @@ test("in 8 bits, SmolLM2-360M's loss on the validation rows is within 1% of f32'
   const { saved, examples } = await smolLm(128);
   const memoryPlan = { half: false, checkpointing: false, microBatchTokens: 1024 };
   const losses = {};
-  for (const baseBits of [4, 8, 32]) {
+  for (const baseBits of [8, 32]) {
     const model = buildModel({ ...saved, baseBits });
     await loadWeights(model.parameters, saved.weights);
     losses[baseBits] = await meanLoss(model, examples, memoryPlan, async () => {});

@@ -3,7 +3,16 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'playwright/test';
 import { loadPyodide } from 'pyodide';
-import { here, lab, linesOf, readJson, SHARED_DATA, succeed, writeFiles } from '../support/cli';
+import {
+  execute,
+  here,
+  lab,
+  linesOf,
+  readJson,
+  SHARED_DATA,
+  succeed,
+  writeFiles,
+} from '../support/cli';
 import { lengthened, MICRO, PROJECT } from '../support/micro';
 
 import { adapting, decoded, tinyRecord } from '../support/tiny';
@@ -45,6 +54,26 @@ test('Transformers loads an exported folder, and generates the same text', () =>
     { ...lengthened(20), data, model: ROBERTA, decoding: { maxTokens: 20 } },
     [],
   );
+});
+
+test("AutoModel loads an exported encoder whole, and a model of the lab's own kind loads nowhere", async () => {
+  writeFiles(PROJECT, 'project');
+  writeFiles({ 'experiment.json': { ...MICRO, model: ROBERTA } });
+  await lab('run', 'experiment.json', '--out', 'out', '--data', 'project');
+  await lab('export', 'out', '--encoder', 'code-code', '--to', 'encoder');
+  const load = (call) =>
+    execute(process.env.PYTHON, [
+      '-c',
+      `from transformers import AutoModel, EncoderDecoderModel; ${call}`,
+    ]);
+  const { stdout } = await load(
+    "i = AutoModel.from_pretrained('encoder', add_pooling_layer=False, output_loading_info=True)[1]; print(i['missing_keys'], i['unexpected_keys'])",
+  );
+  expect(stdout).toBe('[] []\n');
+  const starter = await load(
+    `EncoderDecoderModel.from_pretrained(${JSON.stringify(resolve('public/starter'))})`,
+  );
+  expect([starter.code, starter.stderr]).toEqual([1, expect.stringContaining('docstring-lab')]);
 });
 
 function tinyExperiment(name, options) {

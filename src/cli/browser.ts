@@ -1,7 +1,8 @@
 // Finds a Chrome or Chromium for Playwright to drive, and gets one if the machine has none.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { chromium, type LaunchOptions } from 'playwright';
 
@@ -37,7 +38,22 @@ function install(): string | undefined {
   return findInstalled();
 }
 
-export function launchOptions(extraArgs: string[] = []): LaunchOptions {
+/**
+ * A snap has a temporary folder of its own, and shares only this one. Ubuntu's `chromium-browser`
+ * is a script that starts the snap.
+ */
+export function snapFolderOf(executable: string): string | undefined {
+  const script = statSync(executable).size < 2 ** 16 ? readFileSync(executable, 'latin1') : '';
+  const name = /\/snap\/bin\/([\w-]+)/.exec(`${executable} ${script}`)?.[1];
+  if (name === undefined) return undefined;
+  const folder = join(homedir(), 'snap', name, 'common');
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+export function launchOptions(
+  extraArgs: string[] = [],
+): LaunchOptions & { executablePath: string } {
   const executablePath = process.env.CHROME_PATH ?? findInstalled() ?? install();
   if (!executablePath || !existsSync(executablePath)) {
     throw new Error(
@@ -46,6 +62,8 @@ export function launchOptions(extraArgs: string[] = []): LaunchOptions {
   }
   // Headless Chromium offers no WebGPU adapter without these, and on Linux no GPU without Vulkan.
   const args = ['--enable-unsafe-webgpu', '--enable-gpu', '--ignore-gpu-blocklist'];
+  // On Windows, Chrome ignores the page's preference among several GPUs.
+  args.push('--force_high_performance_gpu');
   if (process.platform === 'linux' && ['/dev/dri', '/dev/nvidiactl'].some(existsSync)) {
     args.push('--enable-features=Vulkan', '--use-angle=vulkan', '--disable-vulkan-surface');
   }

@@ -1,17 +1,17 @@
 // Opens the real app in headless Chromium, and calls it.
-import { createWriteStream, existsSync } from 'node:fs';
-import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { createWriteStream, existsSync, rmSync } from 'node:fs';
+import { copyFile, link, mkdtemp, realpath, stat } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { chromium, type Page } from 'playwright';
 import { DEFAULT_HUB } from '../data/hub/client';
-import type { PathsSource, Source } from '../data/source';
+import type { PathsSource } from '../data/source';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 import type { Automation } from '../ui/automation';
-import { launchOptions } from './browser';
+import { launchOptions, snapFolderOf } from './browser';
 import { readPaths } from './disk';
 import { localBaseOf, modelFilesIn } from './modelFolders';
 import { endProgress, showProgress } from './progress';
@@ -25,6 +25,8 @@ export class Lab {
     private readonly page: Page,
     /** A private folder, removed at the end. */
     readonly scratch: string,
+    /** Whether the browser may be unable to read anything outside it. */
+    private readonly confined: boolean,
   ) {}
 
   async call<Name extends keyof Automation>(
@@ -54,7 +56,14 @@ export class Lab {
   }
 
   async give(paths: string[]): Promise<void> {
-    await this.page.setInputFiles('#automation', paths);
+    const folder = this.confined ? await mkdtemp(join(this.scratch, 'given-')) : undefined;
+    const visible = paths.map(async (path) => {
+      if (!folder) return path;
+      const [real, inside] = [await realpath(path), join(folder, basename(path))];
+      await link(real, inside).catch(() => copyFile(real, inside));
+      return inside;
+    });
+    await this.page.setInputFiles('#automation', await Promise.all(visible));
   }
 
   /** Saves what `start` has the page download. */
@@ -67,7 +76,7 @@ export class Lab {
   }
 
   /** Rows are named from the last part of each path, so they hash the same wherever they lie. */
-  async importPaths(from: PathsSource): Promise<Source> {
+  async importPaths(from: PathsSource): Promise<{ dataset: string; name: string }> {
     const file = join(this.scratch, 'items.jsonl');
     const nameOf = (path: string) => basename(resolve(path));
     let count = 0;
@@ -79,7 +88,7 @@ export class Lab {
     }, createWriteStream(file));
     await this.give([file]);
     const { id, name } = await this.call('importItems', from.paths.map(nameOf).join(', '));
-    return { dataset: id, name, from };
+    return { dataset: id, name };
   }
 
   /** A path is imported. Anything else is a name that the app knows. */
@@ -107,13 +116,22 @@ export async function withLab<Result>(
   work: (lab: Lab) => Promise<Result>,
 ): Promise<Result> {
   const server = await serve(0, process.env.HF_ENDPOINT ?? DEFAULT_HUB);
-  const scratch = await mkdtemp(join(tmpdir(), 'docstring-lab-'));
+  const port = (server.address() as AddressInfo).port;
+  let removeScratch = (): void => undefined;
   try {
-    const options = launchOptions([
-      `--host-resolver-rules=MAP ${HOST} 127.0.0.1:${(server.address() as AddressInfo).port}`,
-    ]);
+    const options = launchOptions([`--host-resolver-rules=MAP ${HOST} 127.0.0.1:${port}`]);
+    const snapFolder = snapFolderOf(options.executablePath);
+    const scratch = await mkdtemp(join(snapFolder ?? tmpdir(), 'docstring-lab-'));
+    removeScratch = () => {
+      rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+    };
+    // On Ctrl-C, Playwright closes the browser and exits, and nothing after this runs.
+    process.once('exit', removeScratch);
     const context = await chromium
-      .launchPersistentContext(profile ?? join(scratch, 'browser'), options)
+      .launchPersistentContext(profile ?? join(scratch, 'browser'), {
+        ...options,
+        downloadsPath: join(scratch, 'downloads'),
+      })
       .catch((cause: unknown) => {
         const busy = /ProcessSingleton|SingletonLock|already in use/.test(String(cause));
         throw new Error(
@@ -128,7 +146,7 @@ export async function withLab<Result>(
       await page.exposeFunction('showProgress', showProgress);
       await page.goto(`http://${HOST}/#/automation`);
       await page.waitForSelector('#automation', { state: 'attached' });
-      const lab = new Lab(page, scratch);
+      const lab = new Lab(page, scratch, snapFolder !== undefined);
       await lab.call('configure', { backend, hub: `http://${HOST}/hub` });
       return await work(lab);
     } finally {
@@ -137,6 +155,6 @@ export async function withLab<Result>(
   } finally {
     endProgress();
     server.close().closeAllConnections();
-    await rm(scratch, { recursive: true, force: true });
+    removeScratch();
   }
 }

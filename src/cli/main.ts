@@ -3,7 +3,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { description, version } from '../../package.json';
+import { description, name as packageName, version } from '../../package.json';
 import { setAssetReader } from '../assets';
 import { SIZES, TASKS, type Case } from '../bench/cases';
 import type { BenchRequest } from '../bench/results';
@@ -100,6 +100,7 @@ program
   .addOption(backend())
   .option('--seed <number>', "in place of the experiment's seed", wholeNumber(0, 2 ** 31))
   .option('--data <path...>', "in place of the experiment's data")
+  .option('--allow-changes', 'replay a report even if its data or pretrained weights have changed')
   .action(async (what: string, options: Options) =>
     (await import('./commands/run')).run(what, options),
   );
@@ -109,7 +110,9 @@ program
   .description('export a run as an archive, or one of its models as a folder')
   .argument('<folder>', "the run's --out")
   .requiredOption('--to <path>', 'the archive, or for a model a folder or a .zip')
-  .option('--model <name>', 'an arm or an encoder of the run')
+  .option('--run <name>', 'which of the runs in the folder; by default the last to finish')
+  .option('--model <name>', 'an arm of the run, or an encoder if no arm has that name')
+  .addOption(new Option('--encoder <name>', 'an encoder of the run').conflicts('model'))
   .option('--half', "keep the model's weights in 16 bits")
   .option('--merge', 'fold a LoRA adapter into its base, which makes a whole model')
   .action(async (out: string, options: Options) =>
@@ -185,6 +188,10 @@ program
       json,
     ),
   );
+
+// npm runs a script in its package's folder, and paths are meant from the caller's.
+const { npm_package_name: running, npm_lifecycle_event: script, INIT_CWD } = process.env;
+if (running === packageName && script === 'lab' && INIT_CWD) process.chdir(INIT_CWD);
 
 setAssetReader((path) => readFile(join(APP_FOLDER, path)));
 // A reader such as `head` may close the pipe early, which is no fault.

@@ -1,9 +1,6 @@
 // Serves the built app on loopback, with the headers that let WASM use threads.
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import type { ReadableStream } from 'node:stream/web';
+import { createServer, type Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import sirv from 'sirv';
 import { CONTENT_POLICY } from '../policy';
@@ -18,32 +15,19 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-/** Mirrors of the hub often send no CORS headers, and Node has the machine's certificates. */
-async function relay(
-  hub: string,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
-  const { range } = request.headers;
-  const reply = await fetch(hub.replace(/\/$/, '') + (request.url ?? '').slice('/hub'.length), {
-    headers: range ? { range } : {},
-  });
-  const sent = reply.headers.get('Content-Range');
-  response.writeHead(reply.status, sent ? { 'Content-Range': sent } : {});
-  await pipeline(
-    reply.body ? Readable.fromWeb(reply.body as ReadableStream) : Readable.from([]),
-    response,
-  );
-}
-
 /** With `hub`, requests under /hub/ are passed on to it. */
 export async function serve(port: number, hub?: string): Promise<Server> {
   const files = sirv(APP_FOLDER, { dev: true, etag: true });
+  const relay = hub && (await import('./relay')).relayTo(hub);
   const server = createServer((request, response) => {
     for (const [name, value] of HEADERS) response.setHeader(name, value);
-    if (hub && request.url?.startsWith('/hub/'))
-      relay(hub, request, response).catch(() => response.destroy());
-    else files(request, response);
+    if (relay && request.url?.startsWith('/hub/')) {
+      relay(request, response).catch(() => response.destroy());
+      return;
+    }
+    // The app reads its files whole, and sirv throws on a range that runs backwards.
+    delete request.headers.range;
+    files(request, response);
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   return server;

@@ -1,12 +1,11 @@
 // Turns a documented function into a (code, summary) pair, or says why it makes none.
-import type { FunctionRow, Origin, SplitName } from './rows';
+import type { FunctionRow, Origin } from './rows';
 import { collapseSpace, firstParagraph } from './text';
 
 export interface Pair extends Origin {
   name: string;
   code: string;
   summary: string;
-  split?: SplitName;
 }
 
 export const TARGETS = ['first-paragraph', 'whole-docstring'] as const;

@@ -1,19 +1,21 @@
 // What reading a source gives: rows of three kinds, and word of whatever was left out.
 import type { PythonFunction } from '../python/functions';
 
+export type SplitName = 'train' | 'validation' | 'test';
+
 export interface Origin {
   /** Empty when the source does not say. */
   project: string;
   path: string;
+  split?: SplitName;
 }
 
-export type SplitName = 'train' | 'validation' | 'test';
+export const isHeldOut = ({ split = 'train' }: Origin): boolean => split !== 'train';
 
 export interface FunctionRow extends PythonFunction, Origin {
   kind: 'function';
   /** A data set's own first paragraph, such as CodeXGLUE's `docstring_tokens`. */
   summary?: string;
-  split?: SplitName;
 }
 
 /** Variables before and after one statement runs. */
@@ -36,17 +38,22 @@ export interface Revision extends Origin {
 export type Row = FunctionRow | StateChange | Revision;
 
 export interface Problem {
-  /** `skipped` is by rule, as a virtual environment is; `broken` could not be read. */
-  kind: 'skipped' | 'broken';
+  /** `skipped` is by rule, as a virtual environment is; `broken` could not be read; a `note` says how a file was read. */
+  kind: 'skipped' | 'broken' | 'note';
   path: string;
   line?: number;
   reason: string;
+  /** Whether nothing of the file could be read, though a line is named. */
+  whole?: boolean;
 }
 
 export type Item = Row | Problem;
 
-export const isProblem = (item: Item): item is Problem =>
-  item.kind === 'skipped' || item.kind === 'broken';
+export const isProblem = (item: Item): item is Problem => 'reason' in item;
+
+/** Whether a whole file was lost, and not only a row or a function of it. */
+export const isLostFile = ({ kind, line, whole }: Problem): boolean =>
+  whole ?? (kind === 'broken' && line === undefined);
 
 export const broken = (path: string, reason: string, line?: number): Problem => ({
   kind: 'broken',
@@ -61,9 +68,23 @@ export function describeProblem({ path, line, reason }: Problem): string {
 
 /** The shape in which rows are printed and exported. The lab reads it back. */
 export function rowToJson(row: Row): Record<string, unknown> {
-  const { path } = row;
-  if (row.kind === 'state') return { start: row.start, code: row.code, end: row.end };
+  const origin = { repo: row.project || undefined, path: row.path, split: row.split };
+  if (row.kind === 'state') return { ...origin, start: row.start, code: row.code, end: row.end };
   if (row.kind === 'revision')
-    return { path, func_name: row.name, commit: row.commit, before: row.before, after: row.after };
-  return { path, func_name: row.name, line: row.line, code: row.code, docstring: row.docstring };
+    return {
+      ...origin,
+      func_name: row.name,
+      commit: row.commit,
+      before: row.before,
+      after: row.after,
+    };
+  const { name, line, code, docstring, summary } = row;
+  return {
+    ...origin,
+    func_name: name,
+    line,
+    code,
+    docstring,
+    docstring_tokens: summary?.split(' '),
+  };
 }

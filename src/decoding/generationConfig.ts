@@ -1,5 +1,6 @@
 // generation_config.json, in which an exported model keeps its decoding settings.
-import { isFields, type Fields } from '../data/sources/records';
+import { isFields } from '../data/sources/jsonShapes';
+import type { Fields } from '../data/sources/records';
 import type { Tokenizer } from '../data/tokenizer/tokenizer';
 import {
   explained,

@@ -1,4 +1,5 @@
-// Paired bootstrap intervals: would the difference between two systems hold on other test rows?
+// Paired bootstrap intervals: would the difference between two systems hold on other test rows, and
+// with other seeds?
 import { Random } from '../engine/random';
 import { sacreBleu } from './sacreBleu';
 import { mean, ROW_METRICS, type ScoredRow } from './scores';
@@ -40,6 +41,23 @@ function resampledSums(table: readonly number[][]): Float64Array[] {
   });
 }
 
+/**
+ * The mean over seeds in each draw, moved as the mean of other seeds might be. Drawing among so few
+ * would understate that, so the moves follow Student's t. Every system gets the same weights, which
+ * pairs them by seed.
+ */
+function acrossSeeds(bySeed: readonly number[][]): number[] {
+  const seeds = bySeed.length;
+  const means = bySeed[0].map((_, draw) => mean(bySeed.map((figures) => figures[draw])));
+  if (seeds === 1) return means;
+  const random = new Random('seeds');
+  return means.map((figure, draw) => {
+    const move = mean(bySeed.map(([own]) => (own - means[0]) * random.normal()));
+    const chiSquare = bySeed.slice(1).reduce((sum) => sum + random.normal() ** 2, 0);
+    return draw === 0 ? figure : figure + move * Math.sqrt(seeds / chiSquare);
+  });
+}
+
 /** A system's figures on the test rows, then on each resampling of them. */
 export type Draws = Partial<Record<Compared, number[]>>;
 
@@ -52,7 +70,7 @@ export function drawFigures(runs: readonly (readonly ScoredRow[])[]): Draws {
     ),
   );
   const across = (figure: (sums: Float64Array) => number) =>
-    sums[0].map((_, draw) => mean(sums.map((ofRun) => figure(ofRun[draw]))));
+    acrossSeeds(sums.map((ofRun) => ofRun.map((one) => figure(one))));
   const first = runs[0][0].bleuCounts.length;
   return Object.fromEntries([
     ['sacreBleu', across(sacreBleu)],
@@ -62,8 +80,11 @@ export function drawFigures(runs: readonly (readonly ScoredRow[])[]): Draws {
 
 /** The same for a figure that is a plain mean over rows. */
 export function drawMeans(runs: readonly (readonly number[])[]): number[] {
-  const table = runs[0].map((_, row) => [mean(runs.map((values) => values[row]))]);
-  return resampledSums(table).map(([sum]) => sum / table.length);
+  return acrossSeeds(
+    runs.map((values) =>
+      resampledSums(values.map((value) => [value])).map(([sum]) => sum / values.length),
+    ),
+  );
 }
 
 /** Intervals of one system's figures, or of how far they exceed another's. */

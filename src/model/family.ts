@@ -38,6 +38,8 @@ export interface ModelFamily<Own extends Architecture = Architecture> {
   parseConfig(json: Fields): ParsedConfig<Own>;
   /** `original` is the config.json that the model came with, if any. */
   writeConfig(architecture: Own, original: Fields): Fields;
+  /** A saved encoder with no decoder, as Transformers lays one out. */
+  encoderAlone?(config: Fields, tensors: TensorFile): { config: Fields; tensors: TensorFile };
   /** The ids that Transformers' `generate` needs, beside those that end an output. */
   tokenIds(architecture: Own): Record<string, number>;
   openTokenizer(read: ReadText, architecture: Own, splitIdentifiers: boolean): Promise<Tokenizer>;

@@ -1,7 +1,9 @@
 // Finds the functions in Python source, and separates each from its docstring.
 import type { Node } from 'web-tree-sitter';
+import { broken, type Problem } from '../data/rows';
+import { LIMITS } from '../data/sources/limits';
 import { cleanDocstring, literalValue } from './literal';
-import { firstErrorLine, partsOf, type Parse } from './parser';
+import { partsOf, type Lines, type Parse } from './parser';
 
 export interface PythonFunction {
   /** Dotted, through the classes and functions around it. */
@@ -26,10 +28,17 @@ function stringValue(node: Node): string | undefined {
   return wraps && parts.length === 1 ? stringValue(parts[0]) : undefined;
 }
 
-export function docstringOf(
-  definition: Node,
-): { statement: Node; value: string; alone: boolean } | undefined {
-  const statements = partsOf(definition.childForFieldName('body'));
+interface Docstring {
+  statement: Node;
+  value: string;
+  alone: boolean;
+}
+
+/** Of a function, a class or a module. */
+export function docstringOf(definition: Node): Docstring | undefined {
+  const statements = partsOf(
+    definition.type === 'module' ? definition : definition.childForFieldName('body'),
+  );
   const value = statements.length > 0 ? stringValue(statements[0]) : undefined;
   return value === undefined
     ? undefined
@@ -46,45 +55,81 @@ function dottedName(definition: Node): string {
   return names.join('.');
 }
 
-export function describeFunction(source: string, definition: Node): PythonFunction {
+export function withoutDocstring(
+  source: string,
+  docstring: Docstring | undefined,
+  start: number,
+  end: number,
+): string {
+  if (!docstring) return source.slice(start, end);
+  const before = source.slice(start, docstring.statement.startIndex);
+  const after = source.slice(docstring.statement.endIndex, end);
+  return docstring.alone ? `${before}pass${after}` : before + after.replace(/^[ \t]*;?\s*/, '');
+}
+
+export interface FoundFunction extends PythonFunction {
+  /** Of the first thing in it that could not be read. */
+  errorLine?: number;
+}
+
+export function describeFunction(source: string, definition: Node, lines: Lines): FoundFunction {
   const { startIndex, endIndex, startPosition } = definition;
   const docstring = docstringOf(definition);
-  let code = source.slice(startIndex, endIndex);
-  if (docstring) {
-    const before = source.slice(startIndex, docstring.statement.startIndex);
-    const after = source.slice(docstring.statement.endIndex, endIndex);
-    code = docstring.alone ? `${before}pass${after}` : before + after.replace(/^[ \t]*;?\s*/, '');
-  }
+  const code = withoutDocstring(source, docstring, startIndex, endIndex);
   const margin =
     /^[ \t]*/.exec(source.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
   return {
     name: dottedName(definition),
-    line: startPosition.row + 1,
+    line: lines.lineOf(definition),
     code: code.replace(/\r\n?/g, '\n').replaceAll(`\n${margin}`, '\n'),
     docstring: docstring ? cleanDocstring(docstring.value) : null,
+    errorLine: lines.errorLineOf(definition),
   };
 }
 
-export interface Findings {
-  functions: (PythonFunction & { errorLine?: number })[];
+export interface Findings<Found = FoundFunction> {
+  functions: Found[];
   /** The first syntax error anywhere in the source. */
   errorLine?: number;
 }
 
 export function findFunctions(parse: Parse, text: string): Findings {
   const source = text.replace(/\r\n?/g, '\n');
-  return parse(source, (root) => ({
+  return parse(source, (root, lines) => ({
     functions: root
       .descendantsOfType('function_definition')
-      .map((node) => ({ ...describeFunction(source, node), errorLine: firstErrorLine(node) })),
-    errorLine: firstErrorLine(root),
+      .map((node) => describeFunction(source, node, lines)),
+    errorLine: lines.errorLineOf(root),
   }));
 }
 
-/** Reads a lone function, as a data set or a text box holds it: perhaps indented, perhaps broken. */
+/** Reads a lone function, as a text box holds it: perhaps indented, perhaps broken. */
 export function readSnippet(parse: Parse, text: string): PythonFunction {
   const first = findFunctions(parse, text).functions.at(0);
   return first
     ? { name: first.name, line: first.line, code: first.code, docstring: first.docstring }
     : { name: '', line: 1, code: text.trim(), docstring: null };
+}
+
+/** Why a function is left out, if it is, and the line that shows it. */
+export function faultOf({
+  name,
+  code,
+  line,
+  errorLine,
+}: FoundFunction): { reason: string; line: number } | undefined {
+  if (code.length > LIMITS.functionCharacters)
+    return { reason: `${name} is over the limit of ${LIMITS.functionCharacters} characters`, line };
+  return errorLine === undefined
+    ? undefined
+    : { reason: `${name} has syntax that cannot be read`, line: errorLine };
+}
+
+/** What could not be read in a file: each function that is left out, and the first other line. */
+export function problemsIn(path: string, { functions, errorLine }: Findings): Problem[] {
+  const faults = functions.flatMap((found) => faultOf(found) ?? []);
+  const whole = faults.length === functions.length;
+  if (errorLine !== undefined && !faults.some(({ line }) => line === errorLine))
+    faults.push({ reason: 'the syntax cannot be read', line: errorLine });
+  return faults.map(({ reason, line }) => ({ ...broken(path, reason, line), whole }));
 }

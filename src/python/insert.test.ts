@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { SEEDED } from '../testing/sources';
 import { insertDocstrings, listDefinitions } from './insert';
 import { loadParser } from './parser';
+import { repair } from './repair';
 import { composeDocstring, detectStyle, STYLES } from './styles';
 
 const parse = await loadParser();
@@ -12,7 +13,7 @@ const insert = (text, value = 'Do it.') =>
     text,
     new Map(
       listDefinitions(parse, text)
-        .filter(({ signature }) => signature)
+        .functions.filter(({ signature }) => signature)
         .map(({ index }) => [index, value]),
     ),
   );
@@ -52,9 +53,9 @@ test.each([
 test('any summary reads back as it was given', () => {
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'a"\\\'é\0{') }), (text) => {
-      expect(listDefinitions(parse, insert('def f():\n    pass\n', `x${text}`))[0].docstring).toBe(
-        `x${text}`,
-      );
+      expect(
+        listDefinitions(parse, insert('def f():\n    pass\n', `x${text}`)).functions[0].docstring,
+      ).toBe(`x${text}`);
     }),
     SEEDED,
   );
@@ -64,8 +65,59 @@ test('a file that declares another encoding gets only ASCII', () => {
   expect(insert('# coding: latin-1\ndef f():\n  pass', 'Café.')).toContain('"""Caf\\U000000e9."""');
 });
 
-test('a file with a syntax error is refused', () => {
-  expect(() => insert('def f():\n  pass\nx = (')).toThrow(/line 3 cannot be parsed/);
+test.each([
+  [
+    'a comment at the margin after a decorator',
+    'class A:\n    @staticmethod\n# note\n    def f():\n        return A()',
+  ],
+  ['a line that runs on at the margin', 'def f(a):\n    x = (a.\n  real)\n    return (x +\n1)'],
+  ['a format that begins with =', 'def f(a):\n    return f"{a:=^20}"'],
+  ['a starred display', 'def f(a):\n    return *(1, 2), a'],
+  ['subscripts in a row', 'def f(a: A[int][str]):\n    return a'],
+  ["a type parameter's default", 'def f[T: str = str, U = int](a: T = 1):\n    return a'],
+])('valid Python with %s is documented', (_, code) => {
+  const text = `${code}\n\n\ndef plain(a):\n    return a\n`;
+  const { functions, errorLine } = listDefinitions(parse, text);
+  expect(errorLine).toBeUndefined();
+  expect(functions[1].line).toBe(code.split('\n').length + 3);
+  const result = insert(text);
+  expect(result.match(/Do it/g)).toHaveLength(2);
+  expect(result.replace(/ *"""Do it."""\n/g, '')).toBe(text);
+});
+
+test('a repair shows in nothing that is read from the code', () => {
+  const [{ signature }] = listDefinitions(parse, 'def f(a: A[int][str]): pass').functions;
+  expect(signature.parameters[0].type).toBe('A[int][str]');
+});
+
+test.each([
+  'def bad(:\n    pass',
+  'def bad():\n    x = (1,',
+  'def bad():\n    for x of y:\n        pass\n    else:\n        pass',
+  'def bad():\n    try:\n        pass\n    except a b c:\n        $',
+  'def bad()\n    pass',
+  'x = ? 1',
+])('%j costs no other function', (bad) => {
+  const file = (docstring) =>
+    ['def a():', '    return 1', bad, 'def b():', '    return 2\n']
+      .join('\n')
+      .replaceAll('    return', `${docstring}    return`);
+  expect(listDefinitions(parse, file('')).errorLine).toBeGreaterThan(2);
+  expect(insert(file(''))).toBe(file('    """Do it."""\n'));
+});
+
+test('whatever a file holds, its logical lines and their repair keep every position', () => {
+  const pieces = [...'"\'#\\\n\r ([{}]):=*@', '"""', 'def f', 'class ', 'if ', 'x', '\n    '];
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 40, size: 'max' }), (parts) => {
+      const source = parts.join('');
+      const { text } = repair(source, (code) => /^\w+$/.test(code) || code.includes('_'));
+      expect(text).toHaveLength(source.length);
+      for (const { name, line } of listDefinitions(parse, source).functions)
+        expect(source.split(/\r\n?|\n/)[line - 1], name).toContain('def');
+    }),
+    { ...SEEDED, numRuns: 400 },
+  );
 });
 
 const SOURCE = `class A:
@@ -77,7 +129,7 @@ const SOURCE = `class A:
             raise errors.BadUrl(url) from None
         raise problem
         return body`;
-const { signature } = listDefinitions(parse, SOURCE)[0];
+const { signature } = listDefinitions(parse, SOURCE).functions[0];
 
 test.each([
   [
@@ -97,7 +149,9 @@ test.each([
 });
 
 test('a generator yields, and a static method keeps its first parameter', () => {
-  const [{ signature: own }] = listDefinitions(
+  const {
+    functions: [{ signature: own }],
+  } = listDefinitions(
     parse,
     'class A:\n @staticmethod\n def f(rows) -> Iterator[Row]:\n  yield from rows',
   );

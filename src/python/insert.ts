@@ -1,11 +1,17 @@
 // Puts docstrings into a file's text, and changes nothing else: not a line ending, a tab or a BOM.
 import type { Node } from 'web-tree-sitter';
-import { describeFunction, docstringOf, type PythonFunction } from './functions';
-import { firstErrorLine, partsOf, type Parse } from './parser';
+import {
+  describeFunction,
+  docstringOf,
+  faultOf,
+  type Findings,
+  type FoundFunction,
+} from './functions';
+import { partsOf, type Lines, type Parse } from './parser';
 import { decoratorsOf, signatureOf, type Signature } from './signature';
 import { syntaxKey } from './syntax';
 
-export interface Definition extends PythonFunction {
+export interface Definition extends FoundFunction {
   /** Its place among the file's functions. */
   index: number;
   /** Only for a function that should be given a docstring. */
@@ -18,26 +24,26 @@ const parseable = (text: string) => text.replace(/\r(?!\n)/g, '\n');
 function withDefinitions<Result>(
   parse: Parse,
   text: string,
-  visit: (definitions: Node[]) => Result,
+  visit: (definitions: Node[], lines: Lines, root: Node) => Result,
 ): Result {
-  return parse(parseable(text), (root) => {
-    const line = firstErrorLine(root);
-    if (line !== undefined)
-      throw new Error(`line ${line} cannot be parsed, so the file is left as it is`);
-    return visit(root.descendantsOfType('function_definition'));
-  });
+  return parse(parseable(text), (root, lines) =>
+    visit(root.descendantsOfType('function_definition'), lines, root),
+  );
 }
 
-export function listDefinitions(parse: Parse, text: string): Definition[] {
-  return withDefinitions(parse, text, (nodes) =>
-    nodes.map((node, index) => {
-      const found = describeFunction(text, node);
+export function listDefinitions(parse: Parse, text: string): Findings<Definition> {
+  return withDefinitions(parse, text, (nodes, lines, root) => ({
+    functions: nodes.map((node, index) => {
+      const found = describeFunction(text, node, lines);
       // An overload's docstring belongs on the function that implements it.
       const wanted =
-        found.docstring === null && !decoratorsOf(node).some((name) => /\boverload$/.test(name));
+        found.docstring === null &&
+        !faultOf(found) &&
+        !decoratorsOf(node).some((name) => /\boverload$/.test(name));
       return { ...found, index, signature: wanted ? signatureOf(node) : undefined };
     }),
-  );
+    errorLine: lines.errorLineOf(root),
+  }));
 }
 
 function literalOf(value: string, margin: string, newline: string, asciiOnly: boolean): string {
@@ -66,7 +72,7 @@ function editFor(text: string, definition: Node, value: string): Edit {
   const statement = partsOf(definition.childForFieldName('body')).at(0);
   const colon = definition.children.findLast(({ type }) => type === ':');
   if (!statement || !colon)
-    throw new Error(`the function at line ${definition.startPosition.row + 1} has no body`);
+    throw new Error(`${definition.childForFieldName('name')?.text} has no body`);
   const start = colon.endIndex;
   const between = text.slice(start, statement.startIndex);
   const newline = /\r\n?|\n/.exec(text.slice(start))?.[0] ?? /\r\n?|\n/.exec(text)?.[0] ?? '\n';

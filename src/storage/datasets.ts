@@ -9,7 +9,7 @@ export interface Dataset extends StoredRecord {
   id: string;
   name: string;
   createdAt: number;
-  counts: Record<Item['kind'] | 'documented', number>;
+  counts: Record<Exclude<Item['kind'], 'note'> | 'documented', number>;
 }
 
 export const datasets = new Table<Dataset>('dataset');
@@ -27,7 +27,7 @@ export function importDataset(
   async function* rowsOnly(): AsyncGenerator<Row> {
     let rows = 0;
     for await (const item of items) {
-      counts[item.kind]++;
+      if (item.kind !== 'note') counts[item.kind]++;
       if (isProblem(item)) {
         problems.push(item);
         continue;

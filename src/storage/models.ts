@@ -1,5 +1,5 @@
 // Models that the lab did not train: downloads from the hub, and folders that a person brought.
-import type { Hub, HubFile } from '../data/hub/client';
+import { isWebPage, type Hub, type HubFile } from '../data/hub/client';
 import { chunksOf, fromBytes, type ByteSource } from '../data/sources/bytes';
 import { CHUNK_BYTES, identify } from '../data/sources/hash';
 import { ADAPTER_CONFIG, CONFIG, WEIGHTS, type ModelFolder } from '../model/files/folder';
@@ -26,6 +26,10 @@ export const storedFolder = (label: string, { files }: StoredRecord): ModelFolde
 });
 
 const isWhole = ({ size, chunks }: StoredFile) => chunks.length * CHUNK_BYTES >= size;
+
+/** Records of format 1 may, if a network answered with its sign-in page. */
+const holdsWebPage = async (file: StoredFile) =>
+  file.chunks.length === 1 && isWebPage(await openFile(file).read(0, Math.min(100, file.size)));
 
 async function openRemote(
   hub: Hub,
@@ -71,7 +75,7 @@ export function hubFolder(
   async function download(path: string): Promise<ByteSource | undefined> {
     const record = await findRecord(name);
     let file = record.files[path];
-    if (file && isWhole(file)) return openFile(file);
+    if (file && isWhole(file) && !(await holdsWebPage(file))) return openFile(file);
     if (record.absent.includes(path)) return undefined;
 
     if (Object.keys(record.files).length === 0)
@@ -88,7 +92,8 @@ export function hubFolder(
       return undefined;
     }
 
-    if (file?.size !== remote.size) record.files[path] = file = { size: remote.size, chunks: [] };
+    if (file?.size !== remote.size || isWhole(file))
+      record.files[path] = file = { size: remote.size, chunks: [] };
     for (const { chunks, size } = file; !isWhole(file);) {
       const start = chunks.length * CHUNK_BYTES;
       await onProgress?.(path, start, size);

@@ -22,4 +22,7 @@ export async function all(items) {
   return list;
 }
 
-export const read = (files, options) => all(readSources(nodesOf(files), options));
+export const readWithNotes = (files, options) => all(readSources(nodesOf(files), options));
+
+export const read = async (files, options) =>
+  (await readWithNotes(files, options)).filter(({ kind }) => kind !== 'note');

@@ -2,6 +2,8 @@
 import { readAsset } from '../assets';
 import type { Hub } from '../data/hub/client';
 import { fromBytes } from '../data/sources/bytes';
+import { decodingFields, readGenerationConfig } from '../decoding/generationConfig';
+import type { Decoding } from '../decoding/settings';
 import {
   CONFIG,
   FINGERPRINTS,
@@ -12,9 +14,10 @@ import {
 import { isAdapter, type ModelFiles } from '../model/files/open';
 import { openAdapter, type BaseReference } from '../model/files/peft';
 import { findWeightFiles, hashWeights, MODEL_WEIGHT_NAMES } from '../model/files/weightFiles';
+import { toJson } from '../model/files/write';
 import { isHubName, models } from '../storage/modelRecords';
 import { hubFolder, storedFolder, type DownloadProgress } from '../storage/models';
-import { stages } from './run';
+import { parseTrainedName, runs, stages } from './run';
 
 export const STARTER_MODEL = 'starter';
 const STARTER_FILES = [
@@ -27,14 +30,21 @@ const STARTER_FILES = [
   FINGERPRINTS,
 ];
 
-export const stageModel = (id: string): string => `stage:${id}`;
+function withDecoding(folder: ModelFolder, decoding: Decoding): ModelFolder {
+  async function file(name: string) {
+    if (name !== GENERATION_CONFIG) return folder.file(name);
+    const fields = { ...(await readGenerationConfig(folder)), ...decodingFields(decoding) };
+    return fromBytes(new TextEncoder().encode(toJson(fields)));
+  }
+  return { ...folder, file };
+}
 
 export interface FoundModel extends ModelFiles {
   /** What the lab knows the base by. */
   baseName: string;
 }
 
-/** `starter`, `stage:ID` for one that a run trained, `folder:ID` for an import, or a hub name. */
+/** `starter`, `stage:ID/RUN` for one that a run trained, `folder:ID` for an import, or a hub name. */
 export async function findFolder(
   name: string,
   hub: Hub,
@@ -48,14 +58,15 @@ export async function findFolder(
     };
   }
   if (isHubName(name)) return hubFolder(hub, name, onProgress);
-  const record = await (name.startsWith('stage:')
-    ? stages.get(name.slice('stage:'.length))
-    : models.get(name));
+  const trained = parseTrainedName(name);
+  const record = await (trained ? stages.get(trained.stage) : models.get(name));
   if (!record)
     throw new Error(
       `There is no model "${name}" here. Give a name on the hub, such as HuggingFaceTB/SmolLM2-135M-Instruct, or import its folder.`,
     );
-  return storedFolder('name' in record ? record.name : 'the trained model', record);
+  const folder = storedFolder('name' in record ? record.name : 'the trained model', record);
+  const run = trained?.run === undefined ? undefined : await runs.get(trained.run);
+  return run ? withDecoding(folder, run.experiment.decoding) : folder;
 }
 
 /** An imported or trained model with the base's weights, or if their hash is not known, with its folder's name. */
@@ -65,7 +76,7 @@ async function findStoredBase({ name, hash }: BaseReference): Promise<string | u
     const folderName = name.split(/[/\\]/).findLast(Boolean);
     return imported.find(([, record]) => record.files[CONFIG] && record.name === folderName)?.[0];
   }
-  const trained = (await stages.entries()).map(([id, record]) => [stageModel(id), record] as const);
+  const trained = (await stages.entries()).map(([id, record]) => [`stage:${id}`, record] as const);
   for (const [id, record] of [...imported, ...trained]) {
     if (!record.files[CONFIG]) continue;
     if (

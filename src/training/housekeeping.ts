@@ -1,7 +1,8 @@
 // What takes up the browser's storage, and deleting it without breaking any run that remains.
+import { SPLIT_NAMES } from '../data/splits';
 import { KINDS, Table, type Kind, type StoredRecord } from '../storage/database';
 import { collectGarbage } from '../storage/files';
-import { adaptedBase, listRuns, needsOf, runLock, runs, stages, type Run } from './run';
+import { adaptedBase, listRuns, needsOf, placeKey, runLock, runs, stages, type Run } from './run';
 
 export interface Holding {
   kind: Kind;
@@ -61,7 +62,9 @@ async function deleteRun(id: string): Promise<void> {
     if (!lock) throw new Error('This run is going on. Stop it before you delete it.');
     const all = await listRuns();
     const run = all.find((candidate) => candidate.id === id);
-    for (const stage of run ? ownStages(run, all) : []) await stages.delete(stage);
+    for (const stage of run ? ownStages(run, all) : [])
+      for (const key of [stage, ...SPLIT_NAMES.map((split) => placeKey(stage, split))])
+        await stages.delete(key);
     await runs.delete(id);
   });
 }

@@ -1,7 +1,8 @@
 // The record of one run: all that the page needs to draw it, live or later.
+import type { SplitName } from '../data/rows';
 import type { DeviceInfo } from '../engine/device';
 import { Table, type Kind, type StoredRecord } from '../storage/database';
-import { resolveExperiment } from './experiment/resolve';
+import { resolveStored } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import type { History } from './history';
 import type { MemoryPlan } from './objectives/objective';
@@ -55,7 +56,10 @@ export interface RunModel {
 export interface Run extends StoredRecord {
   id: string;
   createdAt: number;
+  finishedAt?: number;
   experiment: Experiment;
+  /** Of the report that it replays, which its own inputs must match. */
+  replays?: Report['hashes'];
   device: DeviceInfo;
   /** Pinned when the run starts, so that it resumes the same. */
   fit?: MemoryPlan;
@@ -79,9 +83,22 @@ export interface StageRecord<State = unknown> extends StoredRecord {
 /** Experiments of format 1 lack the settings that came later, which take their defaults. */
 export const runs = new Table<Run>('run', (run) => ({
   ...run,
-  experiment: resolveExperiment(run.experiment),
+  experiment: resolveStored(run.experiment),
 }));
 export const stages = new Table<StageRecord>('stage');
+
+/** The record of how far a stage has read a split on the hub. */
+export const placeKey = (stage: string, split: SplitName): string => `${stage}/${split}`;
+
+/** The name of a model that a run trained. Runs may share its weights, and each has its own decoding. */
+export const trainedName = (run: Pick<Run, 'id'>, { stage }: RunModel): string =>
+  `stage:${stage}/${run.id}`;
+
+/** Undefined for the name of any other model. */
+export function parseTrainedName(name: string): { stage: string; run?: string } | undefined {
+  const found = /^stage:([^/]*)(?:\/(.*))?$/s.exec(name);
+  return found ? { stage: found[1], run: found.at(2) } : undefined;
+}
 
 export const runLock = (id: string): string => `run/${id}`;
 
@@ -109,11 +126,10 @@ export function needsOf({ stages: views, experiment, base }: Run): { kind: Kind;
         ? [{ kind: 'dataset' as const, id: source.dataset }]
         : [],
     ),
-    ...names.map((name) =>
-      name.startsWith('stage:')
-        ? { kind: 'stage' as const, id: name.slice('stage:'.length) }
-        : { kind: 'model' as const, id: name },
-    ),
+    ...names.map((name): { kind: Kind; id: string } => {
+      const trained = parseTrainedName(name);
+      return trained ? { kind: 'stage', id: trained.stage } : { kind: 'model', id: name };
+    }),
   ];
 }
 

@@ -34,6 +34,13 @@ export function newRun(id: string, experiment: Experiment): Run {
   };
 }
 
+function checkReplay({ replays }: Run, input: 'data' | 'weights', hash: string | null): void {
+  if (replays && replays[input] !== hash)
+    throw new Error(
+      `The ${input === 'data' ? 'data has' : 'pretrained weights have'} changed since the report was made, so its scores cannot be reproduced. Add --allow-changes to run it all the same.`,
+    );
+}
+
 async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   const { run } = pipeline;
   const { experiment } = run;
@@ -41,14 +48,10 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   const config = await modelConfigOf(experiment, hub);
   run.fit ??= (await planMemory(config, experiment)).memoryPlan;
   const corpus = await prepareData(pipeline, hub);
-  const context = new RunContext(
-    pipeline,
-    hub,
-    corpus,
-    await prepareBase(pipeline, corpus, hub),
-    config,
-    run.fit,
-  );
+  checkReplay(run, 'data', corpus.hash);
+  const base = await prepareBase(pipeline, corpus, hub);
+  checkReplay(run, 'weights', base.hashes.weights);
+  const context = new RunContext(pipeline, hub, corpus, base, config, run.fit);
   const { train, validation, test } = context.examples;
   const lengths = {
     source: mean(train.map(({ source }) => source.length)),
@@ -109,6 +112,7 @@ async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
     Object.assign(run, {
       report,
       status: 'finished',
+      finishedAt: Date.now(),
       secondsLeft: undefined,
       files: { rows: await storeLines(rows) },
     });

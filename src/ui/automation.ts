@@ -4,10 +4,12 @@ import { proxy } from 'comlink';
 import type { BenchRequest } from '../bench/results';
 import type { Source } from '../data/source';
 import { chunksOf, streamOf } from '../data/sources/bytes';
+import { isFields } from '../data/sources/jsonShapes';
 import type { Decoding } from '../decoding/settings';
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
-import { listRuns, type Run } from '../training/run';
+import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
+import { byName, chooseRun } from '../training/runNames';
 import type { ExportOptions } from '../training/transfer/modelArchive';
 import type { Candidate } from '../writing/writer';
 import { runBench } from './bench/runBench';
@@ -35,11 +37,30 @@ const given = () => pickedFrom(input.files ?? []);
 
 const showDownload = () => proxy((doing: string) => Promise.resolve(window.showProgress(doing)));
 
-async function latestRun(): Promise<Run> {
-  const run = (await listRuns()).at(0);
-  if (!run) throw new Error('There is no run in that folder.');
-  return run;
+export interface ExportRequest extends ExportOptions {
+  run?: string;
+  model?: string;
+  encoder?: string;
 }
+
+function chooseModel({ models }: Run, { model, encoder }: ExportRequest): RunModel | undefined {
+  const wanted = model ?? encoder;
+  if (wanted === undefined) return undefined;
+  const offered = models.filter(({ decoder }) => model !== undefined || !decoder);
+  // Arms are listed after the encoders that they start from.
+  const chosen = offered.findLast(({ name }) => name === wanted);
+  if (chosen) return chosen;
+  const names = [...new Set(offered.map(({ name }) => name))].join(', ') || 'none';
+  throw new Error(
+    `The run has no ${model === undefined ? 'encoder' : 'model'} "${wanted}". It has: ${names}.`,
+  );
+}
+
+/** Where the data lay when it was imported makes no other experiment. */
+const settingsOf = (experiment: Experiment) =>
+  JSON.stringify(experiment, (key, value: unknown) =>
+    key === 'from' && isFields(value) ? undefined : value,
+  );
 
 const automation = {
   configure(changes: Partial<typeof settings>): void {
@@ -52,37 +73,48 @@ const automation = {
     if (!model) throw new Error(`${label} holds no trained model.`);
     return model;
   },
-  async run(experiment: Experiment) {
-    const last = (await listRuns()).at(0);
-    const same =
-      last &&
-      JSON.stringify(last.experiment) === JSON.stringify(experiment) &&
-      ['auto', last.device.backend].includes(settings.backend);
-    const run = await session.train(same ? last.id : crypto.randomUUID(), experiment, (shown) => {
-      window.showProgress(describeProgress(shown));
-    });
-    if (!run?.report || run.status !== 'finished')
-      throw new Error(run?.error ?? session.error ?? 'The run was stopped.');
-    return run.report;
-  },
-  async downloadRows(): Promise<void> {
-    download(
-      'rows',
-      await new Response(streamOf(chunksOf(fileOf(await latestRun(), 'rows')))).blob(),
+  /** Goes on with the run of this experiment, if there is one. Resolves to its name. */
+  async run({ experiment, replays }: Pick<Run, 'experiment' | 'replays'>): Promise<string> {
+    const same = (await listRuns()).find(
+      (other) =>
+        settingsOf(other.experiment) === settingsOf(experiment) &&
+        // A replay that is about to be refused must not fail a finished run.
+        !(
+          replays &&
+          other.report &&
+          JSON.stringify(other.report.hashes) !== JSON.stringify(replays)
+        ) &&
+        ['auto', other.device.backend].includes(settings.backend),
     );
+    const id = same?.id ?? crypto.randomUUID();
+    if (same) await runs.put(id, { ...same, experiment });
+    const onChange = (shown: Run) => {
+      window.showProgress(describeProgress(shown));
+    };
+    const run = await session.train(id, experiment, { onChange, replays });
+    if (run?.status !== 'finished')
+      throw new Error(run?.error ?? session.error ?? 'The run was stopped.');
+    return [...byName(await listRuns())].filter(([, other]) => other.id === id)[0][0];
   },
-  async downloadExport({ model, ...options }: ExportOptions & { model?: string }): Promise<void> {
-    const run = await latestRun();
-    const chosen = run.models.find(({ name }) => name === model);
-    if (model !== undefined && !chosen)
-      throw new Error(
-        `The run has no model "${model}". It has: ${run.models.map(({ name }) => name).join(', ')}.`,
-      );
+  finishedRuns: async () =>
+    [...byName(await listRuns())].flatMap(([name, { report }]) => (report ? name : [])),
+  async reportOf(name: string) {
+    const { report } = chooseRun(await listRuns(), name);
+    if (!report) throw new Error(`The run ${name} has no report.`);
+    return report;
+  },
+  async downloadRows(name: string): Promise<void> {
+    const rows = fileOf(chooseRun(await listRuns(), name), 'rows');
+    download('rows', await new Response(streamOf(chunksOf(rows))).blob());
+  },
+  async downloadExport(request: ExportRequest): Promise<void> {
+    const run = chooseRun(await listRuns(), request.run);
+    const chosen = chooseModel(run, request);
     download(
       'export',
       await inWorker('archive', (api) =>
         chosen
-          ? api.exportModel(`stage:${chosen.stage}`, settings.hub, run.experiment.decoding, options)
+          ? api.exportModel(trainedName(run, chosen), settings.hub, request)
           : api.exportRun(run),
       ),
     );

@@ -2,6 +2,7 @@
 import type { Source } from '../data/source';
 import { datasets, type Dataset } from '../storage/datasets';
 import { models, type StoredModel } from '../storage/modelRecords';
+import { trainedName } from '../training/run';
 import { session } from './session.svelte';
 
 export interface Choice {
@@ -38,25 +39,22 @@ class Library {
     ...this.datasets.map(({ id, name }) => ({ value: id, label: name })),
   ]);
 
-  /** Models that can write. A stage that runs share is listed once. */
-  readonly writers = $derived.by(() => {
-    const trained = (session.runs ?? []).flatMap(({ experiment, models: own }) =>
-      own
-        .filter(({ decoder }) => decoder)
-        .map(({ name, stage }) => ({
-          value: `stage:${stage}`,
-          label: `${experiment.name}: ${name}`,
+  /** Models that can write. Arms that share their weights in one run are listed once. */
+  readonly writers = $derived<Choice[]>([
+    { value: 'starter', label: 'Starter model' },
+    ...(session.runs ?? []).flatMap((run) =>
+      run.models
+        .filter(
+          ({ decoder, stage }, index) =>
+            decoder && run.models.findIndex((other) => other.stage === stage) === index,
+        )
+        .map((model) => ({
+          value: trainedName(run, model),
+          label: `${run.experiment.name}: ${model.name}`,
         })),
-    );
-    const all: Choice[] = [
-      { value: 'starter', label: 'Starter model' },
-      ...trained,
-      ...this.folders,
-    ];
-    return all.filter(
-      ({ value }, index) => all.findIndex((other) => other.value === value) === index,
-    );
-  });
+    ),
+    ...this.folders,
+  ]);
 
   sourceOf(value: string): Source {
     return value === 'starter'

@@ -39,12 +39,14 @@ class Session {
   async train(
     id: string,
     experiment: Experiment,
-    onChange?: (run: Run) => void,
+    { onChange, replays }: { onChange?: (run: Run) => void } & Pick<Run, 'replays'> = {},
   ): Promise<Run | undefined> {
     if (this.active) throw new Error('This tab is already training. Stop that run first.');
     [this.active, this.state, this.error] = [id, 'running', undefined];
     const worker = (this.worker = startWorker('training'));
     const releaseScreen = keepAwake();
+    // Browsers may otherwise clear checkpoints when the disk is low, and Safari after a week unused.
+    navigator.storage.persist().catch(() => undefined);
     const show = (run: Run) => {
       if (this.worker === worker) this.live = run;
       onChange?.(run);
@@ -53,7 +55,7 @@ class Session {
     let ended: Run | undefined;
     try {
       ended = await worker.call((api) =>
-        api.run({ id, experiment, backend, hub, checkpointSeconds }, proxy(show)),
+        api.run({ id, experiment, replays, backend, hub, checkpointSeconds }, proxy(show)),
       );
     } catch (error) {
       this.error = messageOf(error);

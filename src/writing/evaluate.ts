@@ -7,6 +7,7 @@ import { nameBaseline } from '../metrics/baselines';
 import { drawFigures, intervals } from '../metrics/bootstrap';
 import { scoreRows, summarize } from '../metrics/scores';
 import { openFingerprints } from '../model/files/folder';
+import { RESERVED_NAMES } from '../training/experiment/resolve';
 import type { Intervals, SystemReport } from '../training/report/report';
 import type { Writer } from './writer';
 
@@ -51,14 +52,13 @@ export async function evaluate(
   const names = await score(pairs.map(nameBaseline));
   const ourDraws = drawFigures([ours]);
   const nameDraws = drawFigures([names]);
-  const trainedOn = await openFingerprints(writer.folder);
-  const seen = new Set(trainedOn);
+  const seen = await openFingerprints(writer.files.folder, writer.files.base);
   return {
     metrics: summarize(ours),
     intervals: intervals(ourDraws),
     baselines: [
       {
-        name: 'function-name',
+        name: RESERVED_NAMES.name,
         metrics: summarize(names),
         intervals: intervals(nameDraws),
         lead: intervals(ourDraws, nameDraws),
@@ -66,7 +66,7 @@ export async function evaluate(
     ],
     target,
     decoding,
-    overlap: trainedOn ? pairs.filter(({ code }) => seen.has(fingerprint(code))).length : null,
+    overlap: seen ? pairs.filter(({ code }) => seen.has(fingerprint(code))).length : null,
     dropped,
   };
 }

@@ -1,10 +1,10 @@
 // A project's Python files as text: which functions lack a docstring, and the patch that adds them.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { broken, type Problem } from '../data/rows';
-import { LIMITS } from '../data/sources/limits';
-import { PYTHON, readPythonText, type ReadOptions } from '../data/sources/read';
-import { isFolder, rulesOf, walk, type TreeNode } from '../data/sources/tree';
+import { findKind, PYTHON, readPythonText, type ReadOptions } from '../data/sources/read';
+import { firstSight, type TreeNode } from '../data/sources/tree';
 import { messageOf } from '../errors';
+import { problemsIn } from '../python/functions';
 import { listDefinitions, type Definition } from '../python/insert';
 import { loadParser } from '../python/parser';
 import { detectStyle, type Style } from '../python/styles';
@@ -29,23 +29,17 @@ export async function readProject(
   const parse = await loadParser();
   const files: SourceFile[] = [];
   const problems: Problem[] = [];
+  const isNew = firstSight();
   for (const node of nodes) {
-    const base = `${node.name}/`;
-    for await (const found of isFolder(node)
-      ? walk(await node.list(), base, PYTHON, rulesOf(base, exclude))
-      : [{ path: node.name, file: node }]) {
+    for await (const found of findKind(node, [PYTHON], exclude)) {
       try {
         if (!('file' in found)) problems.push(found);
         else if (!PYTHON.test(found.path)) throw new Error('it is not a Python file');
-        else {
+        else if (isNew(found.file)) {
           const text = await readPythonText(await found.file.open(), { keepBom: true });
-          const definitions = listDefinitions(parse, text);
-          const long = definitions.find(({ code }) => code.length > LIMITS.functionCharacters);
-          if (long)
-            throw new Error(
-              `${long.name} is over the limit of ${LIMITS.functionCharacters} characters`,
-            );
-          files.push({ path: found.path, text, definitions });
+          const findings = listDefinitions(parse, text);
+          problems.push(...problemsIn(found.path, findings));
+          files.push({ path: found.path, text, definitions: findings.functions });
         }
       } catch (error) {
         problems.push(broken(found.path, messageOf(error)));

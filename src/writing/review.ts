@@ -4,14 +4,18 @@ import type { Signature } from '../python/signature';
 import type { Style } from '../python/styles';
 import { Table, type StoredRecord } from '../storage/database';
 
-/** A function that lacks a docstring. */
-export interface Gap {
-  /** The same for as long as the function's code is. */
+/** A function, and where it is. */
+export interface Placed {
+  /** The same for as long as the function's place and code are. */
   key: string;
   path: string;
   name: string;
-  line: number;
   code: string;
+}
+
+/** A function that lacks a docstring. */
+export interface Gap extends Placed {
+  line: number;
   signature: Signature;
 }
 
@@ -19,10 +23,14 @@ export interface Suggestion {
   text: string;
   confidence: number;
   decision?: 'accepted' | 'edited' | 'rejected';
+  /** Whether the code has changed since the decision. */
+  changed?: boolean;
+  /** Whether it is another model's, and so is to be written again unless it is decided. */
+  stale?: boolean;
 }
 
 export interface Review extends StoredRecord {
-  /** The folder's name, which is also the record's id. */
+  /** The record's id: the folder's name, with a number if another project's folder has it too. */
   name: string;
   openedAt: number;
   style: Style;

@@ -11,12 +11,37 @@ import { composeDocstring } from '../python/styles';
 import { importDataset, type Dataset } from '../storage/datasets';
 import { readLines, saving, storeLines } from '../storage/files';
 import { patchOf, readProject, type SourceFile } from './project';
-import { isTaken, reviews, type Gap, type Review } from './review';
+import { afterMoves, findMoves } from './rematch';
+import { isTaken, reviews, type Gap, type Placed, type Review } from './review';
 
 /** Namesakes with the same code share a key, and so a suggestion. */
 const keyOf = (path: string, { name, code }: Definition) => `${path}:${name}:${fingerprint(code)}`;
 
-/** Opening a folder again keeps what was decided about the functions that have not changed. */
+const placedIn = (files: readonly SourceFile[]): Placed[] =>
+  files.flatMap(({ path, definitions }) =>
+    definitions.map((one) => ({ key: keyOf(path, one), path, name: one.name, code: one.code })),
+  );
+
+/** A page cannot see where a folder lies, so it is the same project if half of its functions' names are. */
+async function findEarlier(folder: string, functions: readonly Placed[]) {
+  const names = new Set(functions.map(({ name }) => name));
+  const namesakes = [];
+  for (let count = 1; ; count++) {
+    const name = count === 1 ? folder : `${folder} (${count})`;
+    const review = await reviews.get(name);
+    if (!review) {
+      const best = namesakes.sort((a, b) => b.share - a.share).at(0);
+      return best && best.share >= 0.5 ? best : { name, review, placed: [] };
+    }
+    const placed = placedIn(await readLines<SourceFile>(review, 'sources'));
+    const own = new Set(placed.map((one) => one.name));
+    const shared = [...own].filter((one) => names.has(one)).length;
+    const fewer = Math.min(own.size, names.size);
+    namesakes.push({ name, review, placed, share: fewer === 0 ? 0.5 : shared / fewer });
+  }
+}
+
+/** Opening a folder again keeps what was decided, wherever its functions have gone. */
 export async function openReview(nodes: FileNode[]): Promise<Review> {
   const tree = treeOf(nodes);
   const root = tree.length === 1 && isFolder(tree[0]) ? `${tree[0].name}/` : '';
@@ -34,24 +59,39 @@ export async function openReview(nodes: FileNode[]): Promise<Review> {
       if (signature) gaps.set(key, { key, path, name, line, code, signature });
     }
   }
-  const [{ name }] = tree;
+  const functions = placedIn(files);
+  const { name, review: earlier, placed } = await findEarlier(tree[0].name, functions);
+  // A decided function that is gone may come back, as with a change of branch.
+  const known = [
+    ...placed,
+    ...(earlier?.files.absent ? await readLines<Placed>(earlier, 'absent') : []),
+  ];
+  const moves = findMoves(await loadParser(), known, functions);
+  const found = new Set([...functions.map(({ key }) => key), ...moves.map(({ from }) => from)]);
+  const absent = known.filter(({ key }) => !found.has(key) && earlier?.suggestions[key]?.decision);
   const documented = files
     .flatMap(({ definitions }) => definitions)
     .filter(({ docstring }) => docstring !== null).length;
   return saving(async () => {
-    const stored = { sources: await storeLines(files), gaps: await storeLines(gaps.values()) };
-    const fresh = { model: 'starter', suggestions: {}, style: project.style };
-    const review = {
-      ...fresh,
-      ...(await reviews.get(name)),
-      name,
+    const read = {
       openedAt: Date.now(),
       documented,
       problems: project.problems,
-      files: stored,
+      files: {
+        sources: await storeLines(files),
+        gaps: await storeLines(gaps.values()),
+        absent: await storeLines(absent),
+      },
     };
-    await reviews.put(name, review);
-    return review;
+    const fresh = { name, model: 'starter', suggestions: {}, style: project.style, ...read };
+    await (earlier
+      ? reviews.update(name, (review) => ({
+          ...review,
+          ...read,
+          suggestions: afterMoves(review.suggestions, moves),
+        }))
+      : reviews.put(name, fresh));
+    return (await reviews.get(name)) ?? fresh;
   });
 }
 

@@ -6,7 +6,6 @@ import type { Hypothesis } from '../decoding/search';
 import type { Decoding } from '../decoding/settings';
 import { searchBatches } from '../decoding/summarize';
 import { preprocessingOf, type Preprocessing } from '../model/files/config';
-import type { ModelFolder } from '../model/files/folder';
 import { openModel, type ModelFiles } from '../model/files/open';
 import type { ModelLoader } from '../model/loader';
 import type { Model } from '../model/model';
@@ -22,7 +21,7 @@ export interface Candidate {
 
 export class Writer {
   private constructor(
-    readonly folder: ModelFolder,
+    readonly files: ModelFiles,
     readonly model: Model,
     readonly tokenizer: Tokenizer,
     readonly preprocessing: Preprocessing,
@@ -39,7 +38,7 @@ export class Writer {
     }
     const decoding = await openDecoding(folder);
     const model = await loader.load(saved, buildModel);
-    return new Writer(folder, model, saved.tokenizer, preprocessingOf(saved), decoding);
+    return new Writer(files, model, saved.tokenizer, preprocessingOf(saved), decoding);
   }
 
   candidateOf({ tokens, score }: Hypothesis, { lengthPenalty }: Decoding): Candidate {

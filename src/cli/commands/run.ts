@@ -1,23 +1,28 @@
-import { createReadStream } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
 import type { PathsSource, Source } from '../../data/source';
-import { decodeText, type Chunks } from '../../data/sources/bytes';
-import { readJsonLines } from '../../data/sources/records';
+import { decodeText } from '../../data/sources/bytes';
 import type { BackendChoice } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
 import { PRESETS } from '../../training/experiment/presets';
 import { isPreset, resolveExperiment } from '../../training/experiment/resolve';
 import type { Experiment } from '../../training/experiment/schema';
-import { reportMarkdown, toMarkdown } from '../../training/report/formats';
-import type { Report, TestRow } from '../../training/report/report';
-import { resultsTable, systemName } from '../../training/report/tables';
+import { toMarkdown } from '../../training/report/formats';
+import type { Report } from '../../training/report/report';
+import { resultsTable } from '../../training/report/tables';
 import { withLab, type Lab } from '../lab';
+import { prepareOutFolder, profileIn, rebased, writeResults } from '../outFolder';
 
-export const profileIn = (out: string): string => join(out, 'browser');
+const reportSchema = z.object({
+  hashes: z.object({ data: z.string(), tokenizer: z.string(), weights: z.string().nullable() }),
+});
 
-async function readExperiment(what: string): Promise<Experiment> {
-  if (isPreset(what)) return resolveExperiment(what);
+/** `hashes` are a report's. */
+async function readExperiment(
+  what: string,
+): Promise<{ written: Experiment; hashes?: Report['hashes'] }> {
+  if (isPreset(what)) return { written: resolveExperiment(what) };
   const bytes = await readFile(what).catch((cause: unknown) => {
     throw new Error(
       `${what} is neither a preset (${Object.keys(PRESETS).join(', ')}) nor a file.`,
@@ -25,7 +30,8 @@ async function readExperiment(what: string): Promise<Experiment> {
     );
   });
   try {
-    return resolveExperiment(JSON.parse(decodeText(bytes)));
+    const document: unknown = JSON.parse(decodeText(bytes));
+    return { written: resolveExperiment(document), ...reportSchema.safeParse(document).data };
   } catch (cause) {
     throw new Error(
       `${what}: ${cause instanceof SyntaxError ? 'not valid JSON: ' : ''}${messageOf(cause)}`,
@@ -35,7 +41,12 @@ async function readExperiment(what: string): Promise<Experiment> {
 }
 
 /** Brings what the experiment names on disk into the browser. Paths are relative to `base`. */
-async function importInputs(lab: Lab, experiment: Experiment, base: string): Promise<void> {
+async function importInputs(
+  lab: Lab,
+  experiment: Experiment,
+  base: string,
+  out: string,
+): Promise<void> {
   const imported = new Map<string, Source>();
   for (const user of [experiment.data, ...experiment.encoders]) {
     const { source } = user;
@@ -47,9 +58,10 @@ async function importInputs(lab: Lab, experiment: Experiment, base: string): Pro
           : source.from;
     if (!from) continue;
     const key = JSON.stringify(from);
-    user.source =
-      imported.get(key) ??
-      (await lab.importPaths({ ...from, paths: from.paths.map((path) => resolve(base, path)) }));
+    user.source = imported.get(key) ?? {
+      ...(await lab.importPaths({ ...from, paths: from.paths.map((path) => resolve(base, path)) })),
+      from: rebased(from, base, out),
+    };
     imported.set(key, user.source);
   }
   const { model, bertScore } = experiment;
@@ -57,51 +69,31 @@ async function importInputs(lab: Lab, experiment: Experiment, base: string): Pro
   if (bertScore) bertScore.model = await lab.findModel(bertScore.model, base);
 }
 
-/** A file for each system, in the shape that `score` reads. */
-async function writePredictions(rowsFile: string, report: Report, folder: string): Promise<void> {
-  const systems = new Map<string, string[]>();
-  for await (const entries of readJsonLines(createReadStream(rowsFile) as Chunks)) {
-    for (const entry of entries) {
-      const { path, name, reference, outputs } = (entry as unknown as { fields: TestRow }).fields;
-      for (const output of outputs) {
-        const system = systemName(output, report);
-        const line = `${JSON.stringify({ path, func_name: name, prediction: output.prediction, reference })}\n`;
-        if (!systems.get(system)?.push(line)) systems.set(system, [line]);
-      }
-    }
-  }
-  await mkdir(folder, { recursive: true });
-  const taken = new Set<string>();
-  for (const [system, lines] of systems) {
-    let name = system.replace(/[^\p{L}\p{N}]+/gu, '-');
-    while (taken.size === taken.add(name.toLowerCase()).size) name += '_';
-    await writeFile(join(folder, `${name}.jsonl`), lines.join(''));
-  }
-}
-
 export async function run(
   what: string,
-  options: { out: string; backend: BackendChoice; seed?: number; data?: string[] },
+  options: {
+    out: string;
+    backend: BackendChoice;
+    seed?: number;
+    data?: string[];
+    allowChanges?: boolean;
+  },
 ): Promise<void> {
   const { out, backend, seed, data } = options;
-  const written = await readExperiment(what);
+  const { written, hashes } = await readExperiment(what);
   const source = data ? { paths: data.map((path) => resolve(path)) } : written.data.source;
   const experiment = resolveExperiment({
     ...written,
     seed: seed ?? written.seed,
     data: { ...written.data, source },
   });
-  await mkdir(out, { recursive: true });
+  const replays = data || options.allowChanges ? undefined : hashes;
+  await prepareOutFolder(out);
   const report = await withLab({ profile: profileIn(out), backend }, async (lab) => {
-    await importInputs(lab, experiment, isPreset(what) ? '.' : dirname(what));
-    const result = await lab.call('run', experiment);
-    const rows = join(lab.scratch, 'rows.jsonl');
-    await lab.receive(rows, () => lab.call('downloadRows'));
-    await writePredictions(rows, result, join(out, 'predictions'));
-    await rm(rows);
-    return result;
+    await importInputs(lab, experiment, isPreset(what) ? '.' : dirname(what), out);
+    const name = await lab.call('run', { experiment, replays });
+    await writeResults(lab, out, name);
+    return lab.call('reportOf', name);
   });
-  await writeFile(join(out, 'report.json'), `${JSON.stringify(report, null, 2)}\n`);
-  await writeFile(join(out, 'report.md'), reportMarkdown(report));
   process.stdout.write(toMarkdown(resultsTable(report)));
 }

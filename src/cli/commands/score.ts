@@ -33,6 +33,8 @@ export async function score(path: string, { json }: { json?: boolean }): Promise
     for await (const entries of readEntries(await node.open(), path, columns))
       for (const entry of entries) rows.push(textsOf(entry));
     if (rows.length === 0) throw new Error('the file has no rows');
+    if (rows.every(([, reference]) => !reference.trim()))
+      throw new Error('every reference is empty');
   } catch (cause) {
     throw new Error(`${path}: ${messageOf(cause)}`, { cause });
   }

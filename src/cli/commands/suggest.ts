@@ -1,5 +1,5 @@
-import { chmod, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { open, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { describeProblem } from '../../data/rows';
 import type { BackendChoice } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
@@ -7,7 +7,7 @@ import { insertDocstrings } from '../../python/insert';
 import { loadParser } from '../../python/parser';
 import { composeDocstring, type Style } from '../../python/styles';
 import { patchOf, readProject } from '../../writing/project';
-import { nodeAt } from '../disk';
+import { nodeAt, tellOf } from '../disk';
 import { withLab } from '../lab';
 import { warn } from '../progress';
 
@@ -32,20 +32,32 @@ function summarise(codes: string[], options: Options): Promise<string[]> {
   });
 }
 
-/** A crash leaves the old file or the new one, and never part of either. */
+/**
+ * The file is written in place, so that it keeps its owner, permissions and links. A copy of the old
+ * text lies beside it meanwhile, in case of a crash or a full disk.
+ */
 async function replace(path: string, before: string, after: string): Promise<void> {
-  const real = await realpath(path);
-  const { mode } = await stat(real);
-  if (!(mode & 0o200)) throw new Error('it is read-only');
-  if ((await readFile(real, 'utf8')) !== before)
+  if (!((await stat(path)).mode & 0o200)) throw new Error('it is read-only');
+  if ((await readFile(path, 'utf8')) !== before)
     throw new Error('it changed in the meantime, so it is left as it is');
-  const draft = join(dirname(real), `.${basename(real)}.${process.pid}.tmp`);
+  const backup = `${path}.${process.pid}.orig`;
+  const file = await open(path, 'r+');
+  const put = async (text: string) => {
+    const bytes = Buffer.from(text);
+    if ((await file.write(bytes, 0, bytes.length, 0)).bytesWritten < bytes.length)
+      throw new Error('the disk is full');
+    await file.truncate(bytes.length);
+  };
   try {
-    await writeFile(draft, after, { mode, flag: 'wx' });
-    await chmod(draft, mode);
-    await rename(draft, real);
+    await writeFile(backup, before, { mode: 0o600, flag: 'wx' });
+    await put(after).catch(async (error: unknown) => {
+      await put(before);
+      await rm(backup);
+      throw error;
+    });
+    await rm(backup);
   } finally {
-    await rm(draft, { force: true });
+    await file.close();
   }
 }
 
@@ -63,9 +75,9 @@ export async function suggest(paths: string[], options: Options): Promise<void> 
   const faults = project.problems.filter(({ kind }) => kind === 'broken').map(describeProblem);
   if (project.files.length === 0)
     throw new Error(faults.at(0) ?? `${paths.join(', ')}: there are no Python files in it.`);
-  for (const problem of project.problems) warn(describeProblem(problem));
+  project.problems.forEach(tellOf);
 
-  const files = [...new Map(project.files.map((file) => [resolve(file.path), file])).values()];
+  const { files } = project;
   const gaps = files.flatMap(({ definitions }) => definitions.filter(({ signature }) => signature));
   const summaries =
     gaps.length > 0

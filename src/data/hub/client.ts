@@ -5,7 +5,13 @@ import type { Bytes, ByteSource } from '../sources/bytes';
 import { decodeText } from '../sources/bytes';
 
 export const DEFAULT_HUB = 'https://huggingface.co';
-const RETRY_MILLISECONDS = [200, 1000, 3000];
+/** The command line's relay says in this header what it could not reach. */
+export const RELAY_FAULT = 'Relay-Fault';
+/** The waits between tries. All of them outlast the hub's rate limit, which is by five minutes. */
+const RETRY_SECONDS = [0.2, 1, 3, 10, 20, 30, 60, 60, 120];
+/** A hub that has never answered is most likely out of reach, which should be said soon. */
+const RETRIES = { unanswered: 3, answered: 6, limited: RETRY_SECONDS.length };
+const LONGEST_WAIT_SECONDS = 600;
 
 export interface HubFile {
   /** `owner/name`, after `datasets/` for a data set. */
@@ -24,10 +30,29 @@ interface Reply {
 
 class Transient extends Error {}
 
+class RateLimited extends Transient {
+  /** As the hub gives it, in `RateLimit: "resolvers";r=0;t=120`, or as other servers do. */
+  readonly seconds: number | undefined;
+
+  constructor(label: string, headers: Headers) {
+    super(`The hub is limiting requests, and refused ${label}. Try again in five minutes.`);
+    const given =
+      /\bt=(\d+)/.exec(headers.get('RateLimit') ?? '') ??
+      /^(\d+)$/.exec(headers.get('Retry-After') ?? '');
+    this.seconds = given ? Math.min(Number(given[1]), LONGEST_WAIT_SECONDS) : undefined;
+  }
+}
+
+/** As a network's sign-in page or a proxy's notice is, which may come with any status. */
+export const isWebPage = (bytes: Bytes): boolean =>
+  /^\s*<(!doctype|html|head|body|meta|script|!--)/i.test(
+    new TextDecoder().decode(bytes.subarray(0, 100)),
+  );
+
 async function requestOnce(url: string, label: string, range?: string): Promise<Reply | undefined> {
-  const unreachable = (cause: unknown) => {
+  const unreachable = (cause: unknown, host = new URL(url).host) => {
     throw new Transient(
-      `${label} could not be fetched from ${new URL(url).host}. Check the connection and try again.`,
+      `${label} could not be fetched from ${host}. Check the connection and try again.`,
       { cause },
     );
   };
@@ -40,7 +65,10 @@ async function requestOnce(url: string, label: string, range?: string): Promise<
   const response = await fetch(url, options).catch(unreachable);
   const { status } = response;
   if (status === 404) return undefined;
-  if (status === 429 || status >= 500)
+  const fault = response.headers.get(RELAY_FAULT);
+  if (fault) unreachable(undefined, decodeURIComponent(fault));
+  if (status === 429) throw new RateLimited(label, response.headers);
+  if (status >= 500)
     throw new Transient(`The hub answered ${status} for ${label}. Try again later.`);
   if (!response.ok) {
     throw new Error(
@@ -48,6 +76,10 @@ async function requestOnce(url: string, label: string, range?: string): Promise<
     );
   }
   const bytes = new Uint8Array(await response.arrayBuffer().catch(unreachable));
+  if (status !== 206 && isWebPage(bytes))
+    throw new Transient(
+      `A web page came in place of ${label}. The network may want you to sign in.`,
+    );
   const [, first, last, total] =
     /(\d+)-(\d+)\/(\d+)/.exec(response.headers.get('Content-Range') ?? '') ?? [];
   if (status === 206 && bytes.length !== Number(last) - Number(first) + 1)
@@ -56,7 +88,13 @@ async function requestOnce(url: string, label: string, range?: string): Promise<
 }
 
 export class Hub {
-  constructor(readonly url = DEFAULT_HUB) {}
+  private hasAnswered = false;
+
+  /** `heed` is called often during a wait, and may throw to end it. */
+  constructor(
+    readonly url = DEFAULT_HUB,
+    private readonly heed?: () => Promise<void>,
+  ) {}
 
   /** What a model's revision stands for now. Undefined if that is not told, as by some mirrors. */
   async commitOf(repository: string, revision: string): Promise<string | undefined> {
@@ -107,10 +145,18 @@ export class Hub {
     const url = `${this.url.replace(/\/$/, '')}/${address}`;
     for (let attempt = 0; ; attempt++) {
       try {
-        return await requestOnce(url, label, range);
+        const reply = await requestOnce(url, label, range);
+        this.hasAnswered = true;
+        return reply;
       } catch (error) {
-        if (!(error instanceof Transient) || attempt === RETRY_MILLISECONDS.length) throw error;
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS[attempt]));
+        const limited = error instanceof RateLimited ? error : undefined;
+        const tries = RETRIES[limited ? 'limited' : this.hasAnswered ? 'answered' : 'unanswered'];
+        if (!(error instanceof Transient) || attempt >= tries) throw error;
+        const end = Date.now() + 1000 * Math.max(limited?.seconds ?? 0, RETRY_SECONDS[attempt]);
+        while (Date.now() < end) {
+          await new Promise((resolve) => setTimeout(resolve, 200));
+          await this.heed?.();
+        }
       }
     }
   }

@@ -30,13 +30,19 @@ let hub;
 beforeEach(async () => (hub = await mockHub(files)));
 afterEach(() => hub.close());
 
-const sample = (path, count, seed = 1, name = 'a/b') =>
-  sampleHub(new Hub(hub.url), { hub: name, revision: 'main', train: [] }, [path], {
-    count,
-    seed,
-    keep: (item) => item,
-    afterBlock: async () => {},
-  });
+const sample = (path, count, seed = 1, name = 'a/b', place = undefined) =>
+  sampleHub(
+    new Hub(hub.url),
+    { hub: name, revision: 'main', train: [] },
+    [path],
+    {
+      count,
+      seed,
+      keep: (item) => item,
+      afterBlock: async () => {},
+    },
+    place,
+  );
 const fetched = () => hub.sent.reduce((sum, { bytes }) => sum + bytes, 0);
 
 test('a Parquet sample is seeded, spread over projects, free of docstrings, and fetches a part of the file', async () => {
@@ -72,4 +78,32 @@ test('a wrong name and a missing file are told apart', async () => {
   await expect(sample('test.parquet', 1)).rejects.toThrow(
     'The hub has no test.parquet in the data set a/b.',
   );
+});
+
+test('the wait that a rate limit gives is kept to', async () => {
+  const asked = [];
+  hub.fault = () =>
+    asked.push(Date.now()) === 1
+      ? { status: 429, headers: { RateLimit: '"resolvers";r=0;t=1' } }
+      : undefined;
+  expect(await sample('train.parquet', 1)).toHaveLength(1);
+  expect(asked[1] - asked[0]).toBeGreaterThanOrEqual(1000);
+});
+
+test("a network's sign-in page is not taken for the file", async () => {
+  const rows = await sample('data.jsonl', 5);
+  const faults = [{ status: 200, body: '<!DOCTYPE html><title>Sign in</title>' }];
+  hub.fault = () => faults.shift();
+  expect(await sample('data.jsonl', 5)).toEqual(rows);
+});
+
+test('a sample that failed goes on from its place, to the same rows', async () => {
+  const rows = await sample('train.parquet', 100);
+  const whole = hub.sent.splice(0).length;
+  const place = { blocks: [], taken: [] };
+  hub.fault = () => (place.blocks.length === 6 ? 403 : undefined);
+  await expect(sample('train.parquet', 100, 1, 'a/b', place)).rejects.toThrow(/refused/);
+  [hub.fault, hub.sent.length] = [() => undefined, 0];
+  expect(await sample('train.parquet', 100, 1, 'a/b', place)).toEqual(rows);
+  expect(hub.sent.length).toBeLessThan(0.6 * whole);
 });

@@ -4,11 +4,11 @@ import { loadParser } from '../../python/parser';
 import type { Item } from '../rows';
 import type { HubSource } from '../source';
 import type { ByteSource } from '../sources/bytes';
-import { rowReader } from '../sources/columns';
 import { LIMITS } from '../sources/limits';
 import { parquetBlocks, type Block } from '../sources/parquet';
 import { chooseColumns } from '../sources/read';
 import { parseJsonLine } from '../sources/records';
+import { TableReader } from '../sources/tableRows';
 import type { Hub } from './client';
 
 const BLOCK_BYTES = 2 ** 17;
@@ -54,11 +54,19 @@ export interface Sampling<Kept> {
   afterBlock: (taken: number) => Promise<void>;
 }
 
+/** How far a sample has got: the rows in each block that was read, and those that were taken. */
+export interface Place<Kept> {
+  blocks: number[];
+  taken: Kept[];
+}
+
+/** It goes on from `place`, and keeps that up to date. */
 export async function sampleHub<Kept>(
   hub: Hub,
   source: HubSource,
   paths: readonly string[],
   sampling: Sampling<Kept>,
+  place: Place<Kept> = { blocks: [], taken: [] },
 ): Promise<Kept[]> {
   const { columns = {}, revision } = source;
   const parse = await loadParser();
@@ -71,25 +79,32 @@ export async function sampleHub<Kept>(
     const parts = path.endsWith('.parquet')
       ? await parquetBlocks(file, chooseColumns(columns))
       : await jsonLinesBlocks(file);
-    const toItem = rowReader(parse, path, columns);
-    for (const block of parts) blocks.push({ ...block, toItem });
+    for (const block of parts) blocks.push({ ...block, path });
   }
 
   const random = new Random(sampling.seed, ...paths);
-  const taken: Kept[] = [];
+  const { taken } = place;
   let unread = blocks.reduce((sum, { rows }) => sum + rows, 0);
-  for (const block of random.shuffled(blocks)) {
+  for (const [index, block] of random.shuffled(blocks).entries()) {
     const needed = sampling.count - taken.length;
     if (needed === 0) break;
+    if (index < place.blocks.length) {
+      // The generator must stand where it would have.
+      random.shuffled(Array.from({ length: place.blocks[index] }));
+      unread -= block.rows;
+      continue;
+    }
     // A little more than this block's due, in case later ones fall short.
     const share = Math.max(LEAST_SHARE, (1.1 * needed) / Math.max(1, unread));
     const entries = await block.read();
+    const reader = new TableReader(parse, block.path, columns, entries);
     const goal = taken.length + Math.min(needed, Math.ceil(share * entries.length));
     for (const entry of random.shuffled(entries)) {
-      const kept = sampling.keep(block.toItem(entry));
+      const kept = sampling.keep(reader.read(entry));
       if (kept !== undefined && taken.push(kept) === goal) break;
     }
     unread -= block.rows;
+    place.blocks.push(entries.length);
     await sampling.afterBlock(taken.length);
   }
   return taken;

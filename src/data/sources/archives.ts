@@ -7,7 +7,15 @@ import {
 } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { createTarDecoder } from 'modern-tar';
 import { messageOf } from '../../errors';
-import { collect, fromBytes, streamOf, type ByteSource, type Chunks } from './bytes';
+import {
+  collect,
+  fromBytes,
+  itemsOf,
+  streamOf,
+  type Bytes,
+  type ByteSource,
+  type Chunks,
+} from './bytes';
 import { expansionLimit, LIMITS, tooLarge } from './limits';
 import type { FileNode } from './tree';
 
@@ -59,12 +67,14 @@ export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
 /** A tar file can only be read in order, so the files that may be wanted are kept in memory. */
 export async function tarFiles(chunks: Chunks, wanted: RegExp): Promise<FileNode[]> {
   const files: FileNode[] = [];
-  for await (const { header, body } of streamOf(chunks).pipeThrough(
-    createTarDecoder({ strict: true }),
+  for await (const { header, body } of itemsOf(
+    streamOf(chunks).pipeThrough(createTarDecoder({ strict: true })),
   )) {
     const keep =
       header.type === 'file' && header.size <= LIMITS.wholeFileBytes && wanted.test(header.name);
-    const bytes = keep ? await collect(body as Chunks, Infinity) : undefined;
+    const bytes = keep
+      ? await collect(itemsOf(body as ReadableStream<Bytes>), Infinity)
+      : undefined;
     if (!keep) await body.cancel();
     if (header.type !== 'file') continue;
     const open = () =>

@@ -43,13 +43,23 @@ export function streamOf(chunks: Chunks): ReadableStream<Bytes> {
   });
 }
 
+/** Safari cannot iterate a stream itself. */
+export async function* itemsOf<Item>(stream: ReadableStream<Item>): AsyncGenerator<Item> {
+  const reader = stream.getReader();
+  try {
+    for (let next; !(next = await reader.read()).done;) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
+}
+
 export async function* gunzip(source: ByteSource): AsyncGenerator<Bytes> {
   const limit = expansionLimit(source.size);
   let total = 0;
   try {
     // Small inputs keep a hostile file from unpacking far before it is counted.
-    for await (const chunk of streamOf(chunksOf(source, 2 ** 16)).pipeThrough(
-      new DecompressionStream('gzip'),
+    for await (const chunk of itemsOf(
+      streamOf(chunksOf(source, 2 ** 16)).pipeThrough(new DecompressionStream('gzip')),
     )) {
       if ((total += chunk.length) > limit) break;
       yield chunk;

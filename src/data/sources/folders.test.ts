@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { gzipSync, zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
+import { execFileSync } from 'node:child_process';
+import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { nodeAt } from '../../cli/disk';
 import { all, bytesOf, read } from '../../testing/sources';
@@ -22,6 +22,11 @@ const PROJECT = {
   'env/lib/six.py': define('theirs'),
   'generated/code.py': define('generated'),
 };
+function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'folders-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
 const outline = (items) =>
   items.map(({ kind, name, path, line }) =>
     kind === 'function' ? name : `${kind} ${path.replace(/^[^/]*\//, '')}${line ? `:${line}` : ''}`,
@@ -75,36 +80,68 @@ test('input past the limits is refused', async () => {
   ]);
 });
 
-test('a history gives changes of meaning, and none of layout, comments or docstrings', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'history-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+test('a table of data in a Python file costs neither its functions nor the next file', async () => {
+  const table = `TABLE = [\n${'    (1, 2, 3, 4),\n'.repeat(800_000)}]\n`;
+  const items = await read({ 'p/a.py': `${table}${define('a')}`, 'p/b.py': define('b') });
+  expect(items).toMatchObject([{ name: 'a', line: 800_003 }, { name: 'b' }]);
+  expect(process.memoryUsage().rss).toBeLessThan(1e9);
+});
+
+test('notebooks and tables that are passed over are counted', async () => {
+  const items = await read({
+    'p/a.py': define('a'),
+    'p/b.ipynb': '{}',
+    'p/c.csv': '',
+    'p/d.jsonl': '',
+  });
+  expect(items.at(-1)).toEqual({
+    kind: 'skipped',
+    path: 'p/',
+    reason: '2 tables and 1 notebook in it, passed over',
+  });
+});
+
+test('a file on disk keeps its size past 4 GiB', async () => {
+  const path = join(scratch(), 'rows.jsonl');
+  const file = openSync(path, 'w');
+  writeSync(file, 'end', 2 ** 32 + 5);
+  closeSync(file);
+  const source = await (await nodeAt(path)).open();
+  expect(source.size).toBe(2 ** 32 + 8);
+  expect(await source.read(source.size - 3, source.size)).toEqual(bytesOf('end'));
+});
+
+function repository() {
+  const folder = scratch();
+  const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'];
   const git = (...args) =>
-    execFileSync(
-      'git',
-      [
-        '-c',
-        'user.name=Test',
-        '-c',
-        'user.email=test@example.com',
-        '-c',
-        'commit.gpgsign=false',
-        ...args,
-      ],
-      { cwd: folder, stdio: 'pipe' },
-    )
+    execFileSync('git', [...settings.flatMap((one) => ['-c', one]), ...args], {
+      cwd: folder,
+      stdio: 'pipe',
+    })
       .toString()
       .trim();
   git('init');
+  function commit(text, name = 'a.py') {
+    writeFileSync(join(folder, name), text);
+    git('add', '.');
+    git('commit', '-m', 'change');
+    return git('rev-parse', 'HEAD');
+  }
+  return {
+    git,
+    commit,
+    history: async (exclude) => all(readHistory(await nodeAt(folder, 'p'), exclude)),
+  };
+}
+
+test('a history gives changes of meaning, and none of layout, comments or docstrings', async () => {
+  const { git, commit, history } = repository();
   const commits = [
     "def f(a):\n    return (a, 'x')\n",
     'def f(a,):\n    """Pair it."""\n    # why\n    return a, "x"\n',
     'def f(a):\n    """Pair it."""\n    return a, "y"\n',
-  ].map((text) => {
-    writeFileSync(join(folder, 'a.py'), text);
-    git('add', '.');
-    git('commit', '-m', 'change');
-    return git('rev-parse', 'HEAD');
-  });
+  ].map((text) => commit(text));
   const expected = [
     {
       kind: 'revision',
@@ -116,7 +153,28 @@ test('a history gives changes of meaning, and none of layout, comments or docstr
       after: 'def f(a):\n    return a, "y"',
     },
   ];
-  expect(await all(readHistory(await nodeAt(folder, 'p')))).toEqual(expected);
+  expect(await history()).toEqual(expected);
   git('gc');
-  expect(await all(readHistory(await nodeAt(folder, 'p')))).toEqual(expected);
+  expect(await history()).toEqual(expected);
+  expect(await history(['/a.py'])).toEqual([]);
+});
+
+test('an edit is found in a file that was renamed with it', async () => {
+  const { git, commit, history } = repository();
+  commit(`import os\n${define('f')}`);
+  git('mv', 'a.py', 'b.py');
+  commit(`import os\n${define('f').replace('1', '2')}`, 'b.py');
+  expect(await history()).toMatchObject([{ path: 'b.py', name: 'f' }]);
+});
+
+test.each([
+  [['extensions.objectFormat', 'sha256'], /SHA-256/],
+  [['extensions.refStorage', 'reftable'], /reftable/],
+  [['remote.origin.promisor', 'true'], /partial clone/],
+  [['core.bare', 'false'], /shallow clone/],
+])('a repository of one commit with %j names why it cannot be read', async (setting, cause) => {
+  const { git, commit, history } = repository();
+  commit(define('f'));
+  git('config', ...setting);
+  await expect(history()).rejects.toThrow(cause);
 });

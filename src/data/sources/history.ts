@@ -1,42 +1,25 @@
 // Real before and after versions of functions, from a git repository's commits.
-import { log, readBlob, readTree, type TreeEntry } from 'isomorphic-git';
+import { log, readBlob } from 'isomorphic-git';
 import { messageOf } from '../../errors';
-import { findFunctions, type PythonFunction } from '../../python/functions';
+import { faultOf, findFunctions, type PythonFunction } from '../../python/functions';
 import { loadParser, type Parse } from '../../python/parser';
 import { syntaxKey } from '../../python/syntax';
 import { broken, type Item } from '../rows';
 import { fromBytes } from './bytes';
+import { isExcluded, userRule } from './exclusions';
+import { editedFiles, type Repository } from './gitEdits';
 import { gitFiles } from './gitFiles';
-import { LIMITS } from './limits';
-import { PYTHON, readPythonText } from './read';
-import { isFolder, type FolderNode } from './tree';
+import { readPythonText } from './read';
+import { isFolder, textAt, type FolderNode } from './tree';
 
-type Repository = Omit<Parameters<typeof readTree>[0], 'oid'>;
 type Functions = Map<string, PythonFunction[]>;
-
-/** Python files that both trees have, with different contents. */
-async function* editedFiles(
-  repository: Repository,
-  oids: string[],
-  base = '',
-): AsyncGenerator<{ path: string; oids: string[] }> {
-  const [before, after] = await Promise.all(oids.map((oid) => readTree({ ...repository, oid })));
-  const earlier = new Map(before.tree.map((entry): [string, TreeEntry] => [entry.path, entry]));
-  for (const { path, oid, type } of after.tree) {
-    const old = earlier.get(path);
-    if (old?.type !== type || old.oid === oid) continue;
-    if (type === 'tree') yield* editedFiles(repository, [old.oid, oid], `${base}${path}/`);
-    else if (type === 'blob' && PYTHON.test(path))
-      yield { path: base + path, oids: [old.oid, oid] };
-  }
-}
 
 async function functionsIn(repository: Repository, parse: Parse, oid: string): Promise<Functions> {
   const { blob } = await readBlob({ ...repository, oid });
   const byName: Functions = new Map();
   for (const found of findFunctions(parse, await readPythonText(fromBytes(new Uint8Array(blob))))
     .functions) {
-    if (found.errorLine !== undefined || found.code.length > LIMITS.functionCharacters) continue;
+    if (faultOf(found)) continue;
     byName.set(found.name, [...(byName.get(found.name) ?? []), found]);
   }
   return byName;
@@ -59,6 +42,22 @@ function* changes(
   }
 }
 
+/** What a repository's configuration may declare, and what can be done about it. */
+const UNSUPPORTED: [RegExp, string][] = [
+  [
+    /^\s*objectformat\s*=\s*sha256/im,
+    'names its objects by SHA-256, and the lab reads only SHA-1 repositories.',
+  ],
+  [
+    /^\s*refstorage\s*=\s*reftable/im,
+    'keeps its branches in a reftable. Give a copy made by `git clone --ref-format=files`.',
+  ],
+  [
+    /^\s*(partialclone\w*\s*=|promisor\s*=\s*true)/im,
+    'is a partial clone, which lacks the old versions of files. Clone it without --filter.',
+  ],
+];
+
 async function openRepository(folder: FolderNode): Promise<Repository> {
   const children = await folder.list();
   const dotGit = children.find(({ name }) => name === '.git');
@@ -66,11 +65,17 @@ async function openRepository(folder: FolderNode): Promise<Repository> {
     throw new Error(`${folder.name} is a linked work tree or submodule: give the main repository.`);
   if (!dotGit && !children.some(({ name }) => name === 'HEAD'))
     throw new Error(`${folder.name} is not a git repository.`);
+  const config = await textAt(await (dotGit ?? folder).list(), 'config');
+  const unsupported = UNSUPPORTED.find(([sign]) => sign.test(config));
+  if (unsupported) throw new Error(`${folder.name} ${unsupported[1]}`);
   return { fs: gitFiles(dotGit ?? folder), gitdir: '/', cache: {} };
 }
 
 /** Newest first. Merges are left out, as their changes belong to the commits that they bring in. */
-export async function* readHistory(folder: FolderNode): AsyncGenerator<Item> {
+export async function* readHistory(
+  folder: FolderNode,
+  exclude: readonly string[] = [],
+): AsyncGenerator<Item> {
   const repository = await openRepository(folder);
   const parse = await loadParser();
   const commits = await log(repository).catch((cause: unknown) => {
@@ -78,6 +83,11 @@ export async function* readHistory(folder: FolderNode): AsyncGenerator<Item> {
       cause,
     });
   });
+  if (commits.length === 1)
+    throw new Error(
+      `${folder.name} has only one commit. If it is a shallow clone, run \`git fetch --unshallow\` in it.`,
+    );
+  const rules = [userRule(exclude, '', folder.location ?? folder.name)];
   const trees = new Map(commits.map(({ oid, commit }) => [oid, commit.tree]));
   // One commit's old version of a file is the next one's new version, so each is parsed once.
   const parsed = new Map<string, { oid: string; functions: Functions }>();
@@ -87,16 +97,14 @@ export async function* readHistory(folder: FolderNode): AsyncGenerator<Item> {
   } of commits) {
     const parentTree = parent.length === 1 ? trees.get(parent[0]) : undefined;
     if (!parentTree) continue;
-    for await (const {
-      path,
-      oids: [oldOid, newOid],
-    } of editedFiles(repository, [parentTree, tree])) {
+    for (const [old, { path, oid: newOid }] of await editedFiles(repository, [parentTree, tree])) {
+      if (isExcluded(rules, path)) continue;
       try {
         const kept = parsed.get(path);
         const later =
           kept?.oid === newOid ? kept.functions : await functionsIn(repository, parse, newOid);
-        const earlier = await functionsIn(repository, parse, oldOid);
-        parsed.set(path, { oid: oldOid, functions: earlier });
+        const earlier = await functionsIn(repository, parse, old.oid);
+        parsed.set(old.path, { oid: old.oid, functions: earlier });
         for (const change of changes(parse, earlier, later))
           yield { kind: 'revision', project: folder.name, path, commit, ...change };
       } catch (error) {

@@ -1,17 +1,28 @@
 // Reads any source that a person may bring. What cannot be read is reported, and the rest loads.
 import { messageOf } from '../../errors';
-import { findFunctions } from '../../python/functions';
+import { faultOf, findFunctions, problemsIn } from '../../python/functions';
 import { loadParser } from '../../python/parser';
-import { broken, type Item } from '../rows';
+import { broken, isProblem, type Item, type Problem } from '../rows';
 import { chunksOf, decodeText, gunzip, type ByteSource } from './bytes';
-import { columnFault, matchColumns, rowReader, type ColumnMap } from './columns';
+import { columnFault, describeColumns, possibleColumns, type ColumnMap } from './columns';
+import { isExcluded, userRule } from './exclusions';
 import { LIMITS, tooLarge } from './limits';
 import { readDelimited, readJson, readJsonLines, type Entry } from './records';
-import { isFolder, rulesOf, treeOf, walk, type FileNode, type Found, type TreeNode } from './tree';
+import { SAMPLE_ROWS, TableReader } from './tableRows';
+import {
+  findFiles,
+  firstSight,
+  isFolder,
+  treeOf,
+  type FileNode,
+  type Found,
+  type TreeNode,
+} from './tree';
 
 export const PYTHON = /\.pyw?$/i;
 const TABLE = /\.((jsonl|ndjson|json|csv|tsv)(\.gz)?|parquet)$/i;
 const ZIP = /\.(zip|whl|egg)$/i;
+const NOTEBOOK = /\.ipynb$/i;
 const ARCHIVE = /\.(zip|whl|egg|tar|tar\.gz|tgz)$/i;
 
 export interface ReadOptions {
@@ -20,6 +31,10 @@ export interface ReadOptions {
   exclude?: string[];
   /** Reads git repositories' commits, in place of their files. */
   history?: boolean;
+}
+
+interface Reading extends ReadOptions {
+  isNew: (node: TreeNode) => boolean;
   /** An archive inside another is not opened. */
   inArchive?: boolean;
 }
@@ -41,21 +56,11 @@ async function* readPython(
   project: string,
 ): AsyncGenerator<Item> {
   const found = findFunctions(await loadParser(), await readPythonText(source));
-  let reported = false;
-  for (const { errorLine, ...row } of found.functions) {
-    reported ||= errorLine !== undefined;
-    if (errorLine !== undefined) yield broken(path, `${row.name} has a syntax error`, errorLine);
-    else if (row.code.length <= LIMITS.functionCharacters)
-      yield { kind: 'function', project, path, ...row };
-    else
-      yield broken(
-        path,
-        `${row.name} is over the limit of ${LIMITS.functionCharacters} characters`,
-        row.line,
-      );
+  for (const one of found.functions) {
+    const { name, line, code, docstring } = one;
+    if (!faultOf(one)) yield { kind: 'function', project, path, name, line, code, docstring };
   }
-  if (found.errorLine !== undefined && !reported)
-    yield broken(path, 'syntax error', found.errorLine);
+  yield* problemsIn(path, found);
 }
 
 /** The columns that a Parquet reader should fetch. */
@@ -64,7 +69,7 @@ export const chooseColumns =
   (names: string[]): string[] => {
     const fault = columnFault(names, chosen);
     if (fault) throw new Error(fault);
-    return Object.values(matchColumns(names, chosen));
+    return possibleColumns(names, chosen);
   };
 
 /** A table's records, in batches, whatever its columns mean. */
@@ -79,81 +84,125 @@ export async function* readEntries(
     for (const block of await parquetBlocks(source, columns.choose)) yield await block.read();
   } else if (/\.[ct]sv(\.gz)?$/i.test(path)) yield* readDelimited(chunks, columns.isHeader);
   else {
-    // A list is often saved under the name of JSON Lines.
-    const isList = /^\s*\[\s*\{/.test(
+    // A list, or a table by columns, is often saved under the name of JSON Lines.
+    const isDocument = /^\s*(\[\s*\{|\{\s*"[^"]*"\s*:\s*(\{\s*"0"|\[\s*"def \w))/.test(
       new TextDecoder().decode(await source.read(0, Math.min(source.size, 100))),
     );
-    yield* isList || /\.json(\.gz)?$/i.test(path) ? readJson(chunks) : readJsonLines(chunks);
+    yield* isDocument || /\.json(\.gz)?$/i.test(path)
+      ? readJson(chunks, columns.isHeader)
+      : readJsonLines(chunks);
   }
+}
+
+/** The batches as they come, but that the first has the opening rows whole. */
+async function* withOpening(batches: AsyncIterable<Entry[]>): AsyncGenerator<Entry[]> {
+  let opening: Entry[] | undefined = [];
+  for await (const batch of batches) {
+    if (!opening) yield batch;
+    else if ((opening = opening.concat(batch)).length >= SAMPLE_ROWS) {
+      yield opening;
+      opening = undefined;
+    }
+  }
+  if (opening?.length === 0) throw new Error('the file has no rows');
+  if (opening) yield opening;
 }
 
 async function* readTable(
   source: ByteSource,
   path: string,
-  chosen: ColumnMap,
+  { columns: chosen = {}, exclude = [] }: ReadOptions,
 ): AsyncGenerator<Item> {
-  const toRow = rowReader(await loadParser(), path, chosen);
   const isHeader = (names: string[]) => !columnFault(names, chosen);
-  let first = true;
-  for await (const entries of readEntries(source, path, {
-    isHeader,
-    choose: chooseColumns(chosen),
-  })) {
-    if (first && entries.length > 0) {
+  const rules = [userRule(exclude, '')];
+  let reader: TableReader | undefined;
+  let left = 0;
+  for await (const entries of withOpening(
+    readEntries(source, path, { isHeader, choose: chooseColumns(chosen) }),
+  )) {
+    if (!reader) {
+      const opened = (reader = new TableReader(await loadParser(), path, chosen, entries));
+      const readings = entries.slice(0, SAMPLE_ROWS).map((entry) => opened.readingOf(entry));
+      const sound = readings.find(({ fault }) => !fault);
       // A fault that all of the opening rows share belongs to the file, and is said once.
-      const faults = entries
-        .slice(0, 50)
-        .map((entry) =>
-          'fault' in entry ? entry.fault : columnFault(Object.keys(entry.fields), chosen),
-        );
-      if (faults.length > 1 && faults.every(Boolean)) throw new Error(faults[0]);
-      first = false;
+      if (!sound) throw new Error(readings[0].fault);
+      yield { kind: 'note', path, reason: `read ${describeColumns(sound.columns)}` };
     }
-    for (const entry of entries) yield toRow(entry);
+    for (const entry of entries) {
+      const item = reader.read(entry);
+      if (!isProblem(item) && item.path !== path && isExcluded(rules, item.path)) left++;
+      else yield item;
+    }
   }
-  if (first) throw new Error('the file has no rows');
+  if (left > 0)
+    yield { kind: 'skipped', path, reason: `${left} of its rows are from excluded files` };
 }
 
-/** A folder's Python files, or, if it has none, its tables, or else its archives. */
-async function* readFolder(
-  children: TreeNode[],
-  base: string,
-  project: string,
-  options: ReadOptions,
-): AsyncGenerator<Item> {
-  for (const wanted of [PYTHON, TABLE, ...(options.inArchive ? [] : [ARCHIVE])]) {
-    let any = false;
-    for await (const found of walk(children, base, wanted, rulesOf(base, options.exclude ?? []))) {
-      any ||= 'file' in found;
-      if ('file' in found) yield* readFile(found, project, options);
-      else if (wanted === PYTHON) yield found;
-    }
-    if (any) return;
+const KINDS = { 'Python files': PYTHON, tables: TABLE, archives: ARCHIVE, notebooks: NOTEBOOK };
+const anyOf = (...patterns: RegExp[]) =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
+/**
+ * What `findFiles` finds of the first of these kinds that a folder has. Files of the other kinds
+ * are counted.
+ */
+export async function* findKind(
+  folder: TreeNode,
+  kinds: readonly RegExp[],
+  exclude?: readonly string[],
+): AsyncGenerator<Found | Problem> {
+  const all: (Found | Problem)[] = [];
+  for await (const found of findFiles(folder, anyOf(...Object.values(KINDS)), exclude))
+    all.push(found);
+  if (!isFolder(folder)) return yield* all;
+  const countOf = (kind: RegExp) =>
+    all.filter((found) => 'file' in found && kind.test(found.path)).length;
+  const wanted = kinds.find(countOf);
+  yield* all.filter(({ path }) => path.endsWith('/') || (wanted ?? anyOf(...kinds)).test(path));
+  const others = Object.entries(KINDS).filter(([, kind]) => kind !== wanted && countOf(kind) > 0);
+  const counts = others.map(
+    ([name, kind]) => `${countOf(kind)} ${countOf(kind) > 1 ? name : name.slice(0, -1)}`,
+  );
+  if (counts.length > 0)
+    yield {
+      kind: 'skipped',
+      path: `${folder.name}/`,
+      reason: `${counts.join(' and ')} in it, passed over`,
+    };
+}
+
+/** A file, or a folder's Python files, or, if it has none, its tables, or else its archives. */
+async function* readNode(node: TreeNode, project: string, options: Reading): AsyncGenerator<Item> {
+  const kinds = [PYTHON, TABLE, ...(options.inArchive ? [] : [ARCHIVE])];
+  let any = !isFolder(node);
+  for await (const found of findKind(node, kinds, options.exclude)) {
+    any ||= 'file' in found;
+    if (!('file' in found)) yield found;
+    else if (options.isNew(found.file)) yield* readFile(found, project, options);
   }
-  yield broken(base, 'there are no Python files or tables in it');
+  if (!any) yield broken(`${node.name}/`, 'there are no Python files or tables in it');
 }
 
 async function archiveFiles(source: ByteSource, path: string): Promise<FileNode[]> {
   const { tarFiles, zipFiles } = await import('./archives');
   if (ZIP.test(path)) return zipFiles(source);
-  const wanted = new RegExp(`${PYTHON.source}|${TABLE.source}|\\.gitignore$`, 'i');
+  const wanted = anyOf(PYTHON, TABLE, /\.gitignore$/);
   return tarFiles(/gz$/i.test(path) ? gunzip(source) : chunksOf(source), wanted);
 }
 
 async function* readFile(
   { path, file }: Found,
   project: string,
-  options: ReadOptions,
+  options: Reading,
 ): AsyncGenerator<Item> {
   try {
     const source = await file.open();
     if (PYTHON.test(path)) yield* readPython(source, path, project);
-    else if (TABLE.test(path)) yield* readTable(source, path, options.columns ?? {});
+    else if (TABLE.test(path)) yield* readTable(source, path, options);
     else if (ARCHIVE.test(path)) {
-      yield* readFolder(treeOf(await archiveFiles(source, path)), `${path}/`, path, {
-        ...options,
-        inArchive: true,
-      });
+      const inside = treeOf(await archiveFiles(source, path));
+      const folder = { name: path, location: file.location, list: () => Promise.resolve(inside) };
+      yield* readNode(folder, path, { ...options, inArchive: true });
     } else
       yield broken(
         path,
@@ -169,13 +218,12 @@ export async function* readSources(
   nodes: readonly TreeNode[],
   options: ReadOptions = {},
 ): AsyncGenerator<Item> {
+  const isNew = firstSight();
   for (const node of nodes) {
-    if (options.history) {
-      if (!isFolder(node))
-        throw new Error(`${node.name} is not a git repository. Give its folder.`);
-      yield* (await import('./history')).readHistory(node);
-    } else if (isFolder(node))
-      yield* readFolder(await node.list(), `${node.name}/`, node.name, options);
-    else yield* readFile({ path: node.name, file: node }, '', options);
+    if (!options.history)
+      yield* readNode(node, isFolder(node) ? node.name : '', { ...options, isNew });
+    else if (!isFolder(node))
+      throw new Error(`${node.name} is not a git repository. Give its folder.`);
+    else if (isNew(node)) yield* (await import('./history')).readHistory(node, options.exclude);
   }
 }

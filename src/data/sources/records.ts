@@ -1,18 +1,32 @@
 // Reads JSON Lines, JSON, CSV and TSV as records with line numbers, whatever their columns mean.
 import Papa from 'papaparse';
 import { messageOf } from '../../errors';
-import { collect, decodeText, linesOf, type Bytes, type Chunks } from './bytes';
+import {
+  chunksOf,
+  collect,
+  decodeText,
+  fromBytes,
+  linesOf,
+  type Bytes,
+  type Chunks,
+} from './bytes';
+import { isFields, rowsOfJson } from './jsonShapes';
 import { LIMITS } from './limits';
 
 export type Fields = Record<string, unknown>;
-/** `line` is the row's number in a format that has no lines. */
-export type Entry = { line: number } & ({ fields: Fields } | { fault: string });
+export interface FieldsEntry {
+  /** The row's number, in a format that has no lines. */
+  line: number;
+  fields: Fields;
+  /** The key of the list that it stands in. */
+  group?: string;
+}
+export type Entry = FieldsEntry | { line: number; fault: string };
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-const entryOf = (value: unknown, line: number): Entry =>
-  isFields(value) ? { line, fields: value } : { line, fault: 'the row is not a JSON object' };
+const entryOf = (value: unknown, line: number, group?: string): Entry =>
+  isFields(value)
+    ? { line, fields: value, group }
+    : { line, fault: 'the row is not a JSON object' };
 
 export function parseJsonLine(bytes: Bytes, line: number): Entry[] {
   try {
@@ -34,12 +48,15 @@ export async function* readJsonLines(chunks: Chunks): AsyncGenerator<Entry[]> {
     yield lines.flatMap((bytes) => parseJsonLine(bytes, ++line));
 }
 
-/** A list of rows, an object that holds one, a single row, or JSON Lines under the wrong name. */
-export async function* readJson(chunks: Chunks): AsyncGenerator<Entry[]> {
+/** A table in any of JSON's shapes, or JSON Lines under the wrong name. */
+export async function* readJson(
+  chunks: Chunks,
+  isHeader: (names: string[]) => boolean,
+): AsyncGenerator<Entry[]> {
   const bytes = await collect(chunks, LIMITS.wholeFileBytes);
   const text = decodeText(bytes);
   if (/^\s*\{.*\}[ \t]*[\r\n]\s*\{/.test(text.slice(0, LIMITS.lineBytes))) {
-    yield* readJsonLines(new Blob([bytes]).stream());
+    yield* readJsonLines(chunksOf(fromBytes(bytes)));
     return;
   }
   let document: unknown;
@@ -48,12 +65,9 @@ export async function* readJson(chunks: Chunks): AsyncGenerator<Entry[]> {
   } catch (cause) {
     throw new Error(`the file is not valid JSON (${messageOf(cause)})`, { cause });
   }
-  const lists = isFields(document)
-    ? Object.values(document).filter((value) => Array.isArray(value) && isFields(value[0]))
-    : [];
-  yield (lists.length > 0 ? lists : [document])
-    .flat()
-    .map((value, index) => entryOf(value, index + 1));
+  yield rowsOfJson(document, isHeader).map(({ row, group }, index) =>
+    entryOf(row, index + 1, group),
+  );
 }
 
 const DELIMITERS = [',', ';', '\t', '|'];

@@ -1,17 +1,31 @@
 // Folders, wherever they come from, and which of their files are a project's own.
-import ignore, { type Ignore } from 'ignore';
+
 import { messageOf } from '../../errors';
 import { broken, type Problem } from '../rows';
 import type { ByteSource } from './bytes';
+import {
+  isExcluded,
+  outerRules,
+  ruleOf,
+  userRule,
+  type OuterIgnore,
+  type Rule,
+} from './exclusions';
 
-export interface FileNode {
+interface Node {
   name: string;
+  /** Its real path, if it is on disk. */
+  location?: string;
+}
+
+export interface FileNode extends Node {
   open(): Promise<ByteSource>;
 }
 
-export interface FolderNode {
-  name: string;
+export interface FolderNode extends Node {
   list(): Promise<TreeNode[]>;
+  /** What git would ignore in it by lists that lie outside it, from the weakest. */
+  outerIgnores?(): Promise<OuterIgnore[]>;
 }
 
 export type TreeNode = FileNode | FolderNode;
@@ -49,24 +63,14 @@ function whySkip(name: string, children: readonly TreeNode[]): string | undefine
     : undefined;
 }
 
-interface Rules {
-  /** Where the .gitignore lies. */
-  base: string;
-  patterns: Ignore;
-}
-
-export function rulesOf(base: string, patterns: string | string[]): Rules[] {
-  return [
-    { base, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) },
-  ];
-}
-
-function isIgnored(rules: readonly Rules[], path: string): boolean {
-  for (const { base, patterns } of rules.toReversed()) {
-    const { ignored, unignored } = patterns.test(path.slice(base.length));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
+export async function textAt(children: readonly TreeNode[], path: string): Promise<string> {
+  const [name, ...rest] = path.split('/');
+  const node = children.find((child) => child.name === name);
+  if (!node) return '';
+  if (isFolder(node)) return textAt(await node.list(), rest.join('/'));
+  if (rest.length > 0) return '';
+  const source = await node.open();
+  return new TextDecoder().decode(await source.read(0, source.size));
 }
 
 export interface Found {
@@ -74,20 +78,24 @@ export interface Found {
   file: FileNode;
 }
 
-/** The wanted files under a folder, in order of name. `base` is its path, ending in a slash. */
-export async function* walk(
+export const excluded = (path: string): Problem => ({
+  kind: 'skipped',
+  path,
+  reason: 'excluded, or ignored by git',
+});
+
+/** `base` is the folder's path, ending in a slash. */
+async function* walk(
   children: readonly TreeNode[],
   base: string,
   wanted: RegExp,
-  inherited: readonly Rules[] = [],
+  inherited: readonly Rule[],
+  user: Rule,
 ): AsyncGenerator<Found | Problem> {
-  const rules = [...inherited];
-  const own = children.find(({ name }) => name === '.gitignore');
-  if (own && !isFolder(own)) {
-    const source = await own.open();
-    const text = new TextDecoder().decode(await source.read(0, source.size));
-    rules.push(...rulesOf(base, text));
-  }
+  const lists = await Promise.all(
+    ['.git/info/exclude', '.gitignore'].map((path) => textAt(children, path)),
+  );
+  const rules = [...inherited, ...lists.filter(Boolean).map((text) => ruleOf(base, text))];
   for (const node of children.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = base + node.name + (isFolder(node) ? '/' : '');
     if (
@@ -96,18 +104,48 @@ export async function* walk(
         : !wanted.test(node.name) || node.name.startsWith('._')
     )
       continue;
-    if (isIgnored(rules, path))
-      yield { kind: 'skipped', path, reason: 'excluded, or listed in .gitignore' };
+    if (isExcluded([...rules, user], path)) yield excluded(path);
     else if (!isFolder(node)) yield { path, file: node };
     else {
       try {
         const inside = await node.list();
         const reason = whySkip(node.name, inside);
         if (reason) yield { kind: 'skipped', path, reason };
-        else yield* walk(inside, path, wanted, rules);
+        else yield* walk(inside, path, wanted, rules, user);
       } catch (error) {
         yield broken(path, messageOf(error));
       }
     }
   }
+}
+
+const folderOf = (path: string) => path.replace(/[^/\\]*$/, '');
+
+/**
+ * The wanted files under a folder, in order of name. A file that is itself given is found whatever
+ * its kind and whatever git says of it, unless `exclude` names it.
+ */
+export async function* findFiles(
+  node: TreeNode,
+  wanted: RegExp,
+  exclude: readonly string[] = [],
+): AsyncGenerator<Found | Problem> {
+  const { name, location = name } = node;
+  if (isFolder(node)) {
+    const base = `${name}/`;
+    const outer = outerRules(base, (await node.outerIgnores?.()) ?? []);
+    yield* walk(await node.list(), base, wanted, outer, userRule(exclude, base, location));
+    return;
+  }
+  const asWritten = /^([/\\]|\.\.|\w:)/.test(name)
+    ? []
+    : [userRule(exclude, /^(\.\/)*/.exec(name)?.[0] ?? '')];
+  const rules = [...asWritten, userRule(exclude, folderOf(name), folderOf(location))];
+  yield isExcluded(rules, name) ? excluded(name) : { path: name, file: node };
+}
+
+/** Returns a test that is true the first time it is shown a file or a folder, under whatever path. */
+export function firstSight(): (node: TreeNode) => boolean {
+  const seen = new Set<string>();
+  return ({ location }) => location === undefined || seen.size < seen.add(location).size;
 }

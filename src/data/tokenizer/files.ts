@@ -21,10 +21,24 @@ const bpeSchema = z.object({
   model: z.object({ vocab: z.record(z.string(), z.int()), merges: mergesSchema }),
 });
 
-const parseVocabulary = (vocab: string, merges: string): Vocabulary => ({
-  vocab: JSON.parse(vocab) as Vocabulary['vocab'],
-  merges: merges.split(/\r?\n/).filter((line) => line && !line.startsWith('#version')),
-});
+/** Without its merges, a vocabulary would spell everything letter by letter, and no one would know. */
+function checkMerges(vocabulary: Vocabulary): Vocabulary {
+  const made = new Set(vocabulary.merges.map((merge) => merge.replace(' ', '')));
+  const tokens = Object.keys(vocabulary.vocab);
+  const unmade = tokens.filter(
+    (token) => !made.has(token) && !/^(.|<.*>|madeupword\d+)$/su.test(token),
+  );
+  // A few may have been added whole.
+  if (unmade.length > 3 + tokens.length / 1000)
+    throw new Error(`its merges are empty or cut short: none makes ${unmade.length} of its tokens`);
+  return vocabulary;
+}
+
+const parseVocabulary = (vocab: string, merges: string): Vocabulary =>
+  checkMerges({
+    vocab: JSON.parse(vocab) as Vocabulary['vocab'],
+    merges: merges.split(/\r?\n/).filter((line) => line && !line.startsWith('#version')),
+  });
 
 const ADVICE = 'Save the tokenizer beside the weights, with a fast tokenizer’s save_pretrained';
 
@@ -36,7 +50,7 @@ export async function readVocabulary(read: ReadText): Promise<Vocabulary> {
   const whole = await read('tokenizer.json');
   if (whole === undefined)
     throw new Error(`it needs vocab.json and merges.txt, or tokenizer.json. ${ADVICE}`);
-  return bpeSchema.parse(JSON.parse(whole)).model;
+  return checkMerges(bpeSchema.parse(JSON.parse(whole)).model);
 }
 
 /** Any tokenizer.json, or else RoBERTa's kind of vocab.json and merges.txt, which is all that CodeT5 has. */

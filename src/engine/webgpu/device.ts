@@ -28,12 +28,12 @@ export class WebGpuDevice implements Device {
     const gpu = backend.device;
     this.tuning = info.software ? TUNINGS.software : TUNINGS.hardware;
     this.bindingElements = Math.floor(gpu.limits.maxStorageBufferBindingSize / 4);
-    gpu.onuncapturederror = ({ error }) => {
+    gpu.addEventListener('uncapturederror', ({ error }) => {
       this.fault ??=
         error instanceof GPUOutOfMemoryError
           ? new OutOfMemoryError(`The GPU ran out of memory: ${error.message}`)
           : new Error(`The GPU refused work: ${error.message}`);
-    };
+    });
     void gpu.lost.then(({ message }) => {
       this.fault ??= new Error(`The GPU device was lost: ${message}`);
     });

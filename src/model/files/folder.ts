@@ -32,9 +32,19 @@ export async function readJsonFile(folder: ModelFolder, name: string): Promise<u
   }
 }
 
-export async function openFingerprints(folder: ModelFolder): Promise<Float64Array | undefined> {
-  const file = await folder.file(FINGERPRINTS);
-  return file && new Float64Array((await file.read(0, file.size)).buffer);
+export async function openFingerprints(
+  ...folders: ModelFolder[]
+): Promise<Set<number> | undefined> {
+  let seen: Set<number> | undefined;
+  for (const folder of new Set(folders)) {
+    const file = await folder.file(FINGERPRINTS);
+    if (file)
+      seen = new Set([
+        ...(seen ?? []),
+        ...new Float64Array((await file.read(0, file.size)).buffer),
+      ]);
+  }
+  return seen;
 }
 
 /** Says which model and which part of it an error is about. */

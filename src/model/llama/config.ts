@@ -1,6 +1,7 @@
 // The config.json of Llama, SmolLM2, Qwen2 and Qwen3.
 import { z } from 'zod';
-import { isFields, type Fields } from '../../data/sources/records';
+import { isFields } from '../../data/sources/jsonShapes';
+import type { Fields } from '../../data/sources/records';
 import { ACTIVATIONS, type Activation } from '../../engine/ops/activation/types';
 import { dropoutSchema, layersSchema, parseFields, size, type Architecture } from '../architecture';
 import type { ParsedConfig } from '../family';

@@ -30,7 +30,7 @@ export const robertaSchema = z.strictObject({
 });
 export type RobertaArchitecture = z.infer<typeof robertaSchema>;
 
-/** A model with options that RoBERTa lacks goes by this type, so that Transformers refuses it. */
+/** A model with options that RoBERTa lacks goes by this type, in each stack too, so that Transformers refuses it. */
 export const OWN_TYPE = 'docstring-lab';
 
 export const TOKEN_IDS = { bos_token_id: START, decoder_start_token_id: START, pad_token_id: PAD };
@@ -39,7 +39,7 @@ export const TOKEN_IDS = { bos_token_id: START, decoder_start_token_id: START, p
 const NEW_IN_DECODER = ['crossattention', 'lm_head.dense', 'lm_head.layer_norm'];
 
 const stackSchema = z.object({
-  model_type: z.literal('roberta'),
+  model_type: z.enum(['roberta', OWN_TYPE]),
   vocab_size: z.int(),
   hidden_size: z.int(),
   num_attention_heads: z.int(),
@@ -60,7 +60,8 @@ const pairSchema = z.object({
   tie_encoder_decoder: z.literal(false).optional(),
   docstring_lab: z
     .object(robertaSchema.shape)
-    .pick({ preNorm: true, sharedEmbeddings: true, copyHead: true })
+    .pick({ preNorm: true, sharedEmbeddings: true, copyHead: true, decoderLayers: true })
+    .partial({ decoderLayers: true })
     .optional(),
 });
 
@@ -74,13 +75,16 @@ const SAME_IN_BOTH = [
 ] as const;
 
 export function parseConfig(json: Fields): ParsedConfig<RobertaArchitecture> {
-  const singleStack = (json.model_type ?? 'roberta') === 'roberta';
-  const stack = { ...json, model_type: 'roberta', tie_word_embeddings: true };
+  const singleStack = json.model_type !== 'encoder-decoder' && !('encoder' in json);
+  const stack = { model_type: 'roberta', ...json, tie_word_embeddings: true };
   const {
     encoder,
     decoder,
     docstring_lab: own,
-  } = parseFields(pairSchema, singleStack ? { encoder: stack, decoder: stack } : json);
+  } = parseFields(
+    pairSchema,
+    singleStack ? { encoder: stack, decoder: stack, docstring_lab: json.docstring_lab } : json,
+  );
   const different = SAME_IN_BOTH.find((key) => encoder[key] !== decoder[key]);
   if (different)
     throw new Error(
@@ -92,7 +96,7 @@ export function parseConfig(json: Fields): ParsedConfig<RobertaArchitecture> {
     heads: encoder.num_attention_heads,
     feedForward: encoder.intermediate_size,
     encoderLayers: encoder.num_hidden_layers,
-    decoderLayers: decoder.num_hidden_layers,
+    decoderLayers: own?.decoderLayers ?? decoder.num_hidden_layers,
     positions: encoder.max_position_embeddings,
     epsilon: encoder.layer_norm_eps,
     dropout: encoder.hidden_dropout_prob,
@@ -100,13 +104,15 @@ export function parseConfig(json: Fields): ParsedConfig<RobertaArchitecture> {
     sharedEmbeddings: own?.sharedEmbeddings ?? false,
     copyHead: own?.copyHead ?? false,
   });
-  return { architecture, newModules: singleStack ? NEW_IN_DECODER : [] };
+  // The lab's own encoder is no start for a decoder.
+  return { architecture, newModules: singleStack && !own ? NEW_IN_DECODER : [] };
 }
 
 export function writeConfig(architecture: RobertaArchitecture): Fields {
   const { preNorm, sharedEmbeddings, copyHead } = architecture;
+  const isOwn = preNorm || sharedEmbeddings || copyHead;
   const stack = (layers: number) => ({
-    model_type: 'roberta',
+    model_type: isOwn ? OWN_TYPE : 'roberta',
     vocab_size: architecture.vocabulary,
     hidden_size: architecture.width,
     num_attention_heads: architecture.heads,
@@ -119,12 +125,22 @@ export function writeConfig(architecture: RobertaArchitecture): Fields {
     type_vocab_size: 1,
   });
   return {
-    model_type: preNorm || sharedEmbeddings || copyHead ? OWN_TYPE : 'encoder-decoder',
+    model_type: isOwn ? OWN_TYPE : 'encoder-decoder',
     is_encoder_decoder: true,
     ...TOKEN_IDS,
     eos_token_id: END,
     encoder: stack(architecture.encoderLayers),
     decoder: { ...stack(architecture.decoderLayers), is_decoder: true, add_cross_attention: true },
     docstring_lab: { preNorm, sharedEmbeddings, copyHead },
+  };
+}
+
+/** A RobertaModel's, from a pair's. Of the lab's own options, only pre-norm alters the encoder. */
+export function encoderConfigOf(pair: Fields): Fields {
+  const { decoderLayers, preNorm } = parseConfig(pair).architecture;
+  return {
+    ...(pair.encoder as Fields),
+    model_type: preNorm ? OWN_TYPE : 'roberta',
+    docstring_lab: { ...(pair.docstring_lab as Fields), decoderLayers },
   };
 }

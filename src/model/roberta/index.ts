@@ -3,6 +3,7 @@ import { readVocabulary } from '../../data/tokenizer/files';
 import type { ModelFamily } from '../family';
 import { encoderDecoderFlops } from '../flops';
 import {
+  encoderConfigOf,
   FIRST_POSITION,
   OWN_TYPE,
   parseConfig,
@@ -12,7 +13,7 @@ import {
 } from './config';
 import { Roberta } from './model';
 import { RobertaTokenizer } from './tokenizer';
-import { findTensor } from './weights';
+import { findTensor, nameInEncoder } from './weights';
 
 export const roberta: ModelFamily<RobertaArchitecture> = {
   name: 'RoBERTa',
@@ -21,6 +22,10 @@ export const roberta: ModelFamily<RobertaArchitecture> = {
   fitsF16: true,
   parseConfig,
   writeConfig,
+  encoderAlone: (config, tensors) => ({
+    config: encoderConfigOf(config),
+    tensors: new Map(Array.from(tensors, ([name, tensor]) => [nameInEncoder(name), tensor])),
+  }),
   tokenIds: () => TOKEN_IDS,
   openTokenizer: async (read, _, splitIdentifiers) =>
     new RobertaTokenizer(await readVocabulary(read), splitIdentifiers),

@@ -87,6 +87,9 @@ export function declareWeights(architecture: RobertaArchitecture, root: Declarat
   };
 }
 
+/** As a RobertaModel has it. */
+export const nameInEncoder = (name: string): string => name.replace(/^encoder\./, '');
+
 /** The names that a checkpoint of one stack may have for one of our parameters. */
 function singleStackNames(name: string): string[] {
   const bare = name.replace(/^(encoder|decoder(\.roberta)?)\./, '');
@@ -102,7 +105,7 @@ export function findTensor(
   { architecture, newModules }: ParsedConfig<RobertaArchitecture>,
 ): StoredTensor | undefined {
   const singleStack = newModules.length > 0;
-  const tensor = (singleStack ? singleStackNames(name) : [name])
+  const tensor = (singleStack ? singleStackNames(name) : [name, nameInEncoder(name)])
     .map((one) => tensors.get(one))
     .find(Boolean);
   // Every token has the first type, however many the checkpoint knows.

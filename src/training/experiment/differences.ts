@@ -1,5 +1,5 @@
 // Which settings differ between experiments, and where one departs from the thesis.
-import { isFields } from '../../data/sources/records';
+import { isFields } from '../../data/sources/jsonShapes';
 import { resolveExperiment } from './resolve';
 import type { Experiment } from './schema';
 

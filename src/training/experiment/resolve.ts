@@ -1,5 +1,6 @@
 // Turns what a person wrote into a whole, checked experiment.
-import { isFields, type Fields } from '../../data/sources/records';
+import { isFields } from '../../data/sources/jsonShapes';
+import type { Fields } from '../../data/sources/records';
 import { PRESETS, type PresetName } from './presets';
 import { SCHEMAS, type Arm, type Experiment, type Phase } from './schema';
 
@@ -43,11 +44,11 @@ function findFault(experiment: Experiment): string | undefined {
   return arm && `arm "${arm.name}" starts from "${arm.encoder}", which is not among the encoders`;
 }
 
-/** Takes a preset's name, a document that changes a preset (by default quickstart), or a report. */
-export function resolveExperiment(input: unknown): Experiment {
+/** As `resolveExperiment`, but for a run that exists, whatever it is called. */
+export function resolveStored(input: unknown): Experiment {
   const document = typeof input === 'string' ? { preset: input } : input;
   if (!isFields(document)) throw new Error('An experiment must be a JSON object.');
-  if (isFields(document.experiment)) return resolveExperiment(document.experiment);
+  if (isFields(document.experiment)) return resolveStored(document.experiment);
   const { preset = 'quickstart', ...changes } = document;
   if (!isPreset(preset))
     throw new Error(
@@ -65,4 +66,24 @@ export function resolveExperiment(input: unknown): Experiment {
   const fault = findFault(result.data);
   if (fault) throw new Error(`The experiment is not valid: ${fault}.`);
   return result.data;
+}
+
+/** What reports call the rows that are no arm or encoder of the experiment. */
+export const RESERVED_NAMES = {
+  name: 'function-name',
+  nearest: 'nearest-neighbour',
+  encoder: 'starting encoder',
+};
+
+/** Takes a preset's name, a document that changes a preset (by default quickstart), or a report. */
+export function resolveExperiment(input: unknown): Experiment {
+  const experiment = resolveStored(input);
+  const taken = [...experiment.arms, ...experiment.encoders].find(({ name }) =>
+    Object.values(RESERVED_NAMES).includes(name),
+  );
+  if (taken)
+    throw new Error(
+      `The experiment is not valid: "${taken.name}" is the name of a baseline. Choose another.`,
+    );
+  return experiment;
 }

@@ -49,7 +49,7 @@ function loadPretrained(pipeline: Pipeline, name: string, hub: Hub): Promise<Bas
       tokenizer,
       weights,
       reference: { ...(await referenceTo(found, hub)), hash },
-      fingerprints: (await openFingerprints(found.folder)) ?? [],
+      fingerprints: (await openFingerprints(found.folder, found.base)) ?? [],
       hashes: {
         tokenizer: await identify(tokenizer.identity),
         weights: adapterHash ? await identify([hash, adapterHash]) : hash,

@@ -9,7 +9,7 @@ import { device } from '../../engine/device';
 import { FrozenWeights } from '../../engine/frozenWeights';
 import type { Parameters } from '../../engine/parameters';
 import type { ModelConfig } from '../../model/files/config';
-import { FINGERPRINTS, GENERATION_CONFIG } from '../../model/files/folder';
+import { FINGERPRINTS, GENERATION_CONFIG, openFingerprints } from '../../model/files/folder';
 import { withoutPrefix } from '../../model/files/peft';
 import { readSafetensors } from '../../model/files/safetensors';
 import { describeAdapter, describeModel, toJson, weightsFileOf } from '../../model/files/write';
@@ -18,10 +18,12 @@ import type { ModelSpec } from '../../model/spec';
 import { firstOf, loadWeights } from '../../model/weights';
 import type { StoredRecord } from '../../storage/database';
 import { fileOf, storeFile } from '../../storage/files';
+import { storedFolder } from '../../storage/models';
 import type { Experiment } from '../experiment/schema';
 import type { MemoryPlan } from '../objectives/objective';
 import type { Base } from './base';
 import type { Pipeline } from './pipeline';
+import type { Training } from './train';
 
 export class RunContext {
   readonly experiment: Experiment;
@@ -97,7 +99,11 @@ export class RunContext {
   }
 
   /** Stores the files that make a trained stage's weights a model's or an adapter's folder. */
-  async storeDescription(parameters: Parameters): Promise<StoredRecord['files']> {
+  async storeDescription({
+    parameters,
+    from,
+    codes = [],
+  }: Pick<Training, 'parameters' | 'from' | 'codes'>): Promise<StoredRecord['files']> {
     const { config, experiment } = this;
     const { adapter, baseBits } = config;
     const { tokenizer, fingerprints, reference } = this.base;
@@ -114,9 +120,9 @@ export class RunContext {
         : describeModel(config, preprocessing, tokenizer)),
       [GENERATION_CONFIG]: toJson(generationConfigOf(config, tokenizer, experiment.decoding)),
     };
-    const seen = Float64Array.from(
-      new Set([...fingerprints, ...this.corpus.train.map(({ code }) => fingerprint(code))]),
-    ).sort();
+    const inherited = from && (await openFingerprints(storedFolder('', from)));
+    const own = [...codes, ...this.corpus.train.map(({ code }) => code)].map(fingerprint);
+    const seen = Float64Array.from(new Set([...fingerprints, ...(inherited ?? []), ...own])).sort();
     const files: StoredRecord['files'] = {
       [FINGERPRINTS]: await storeFile([new Uint8Array(seen.buffer)]),
     };

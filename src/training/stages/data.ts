@@ -3,7 +3,7 @@ import { readAsset } from '../../assets';
 import { buildCorpus, type Corpus } from '../../data/corpus';
 import type { Hub } from '../../data/hub/client';
 import { countDrop, pairOf, type Dropped, type Pair } from '../../data/pairs';
-import { isProblem, type Item, type Row, type SplitName } from '../../data/rows';
+import { isHeldOut, isProblem, type Item, type Row, type SplitName } from '../../data/rows';
 import { HUB_DATA, sourceName, type HubSource, type Source } from '../../data/source';
 import { identify, sha256 } from '../../data/sources/hash';
 import { SPLIT_NAMES } from '../../data/splits';
@@ -14,6 +14,9 @@ import { readLines, storeLines } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
 import type { Pipeline } from './pipeline';
 import type { Stage } from './stage';
+
+/** Raise this when the same rows would be split otherwise. A run that has its splits keeps them. */
+const SPLIT_RULES = 2;
 
 function hubSourceOf(source: Source): HubSource | undefined {
   if (typeof source === 'string') return source === 'starter' ? undefined : HUB_DATA[source];
@@ -47,21 +50,20 @@ export interface Draw<Kept> {
   seed: number;
   keep: (item: Item) => Kept | undefined;
   split?: SplitName;
+  /** What `keep` counts in. */
+  dropped?: Dropped;
 }
 
 /** A seeded sample of the rows of a source that `keep` accepts. */
 export async function drawRows<Kept>(
   source: Source,
   hub: Hub,
-  stage: Pick<Stage, 'tick'>,
+  stage: Pick<Stage, 'tick' | 'view'>,
   draw: Draw<Kept>,
 ): Promise<Kept[]> {
   const remote = hubSourceOf(source);
   if (remote) {
-    const { sampleHub } = await import('../../data/hub/sample');
-    const afterBlock = (taken: number) =>
-      stage.tick({ note: `${taken} of ${draw.count} rows read from ${remote.hub}` });
-    return sampleHub(hub, remote, remote[draw.split ?? 'train'] ?? [], { ...draw, afterBlock });
+    return (await import('./hubDraw')).drawFromHub(hub, remote, stage, draw);
   }
   const taken: Kept[] = [];
   for (const row of new Random(draw.seed).shuffled(await localRows(source))) {
@@ -74,7 +76,7 @@ export async function drawRows<Kept>(
 async function loadPairs(
   { data }: Experiment,
   hub: Hub,
-  stage: Pick<Stage, 'tick'>,
+  stage: Pick<Stage, 'tick' | 'view'>,
   dropped: Dropped,
 ): Promise<Pair[]> {
   const keep = (item: Item) => {
@@ -91,19 +93,18 @@ async function loadPairs(
   if (!remote) return (await localRows(data.source)).flatMap((row) => keep(row) ?? []);
   // A few more are drawn than are wanted, to make up for the copies that will be removed.
   const spare = (count: number) => Math.ceil(1.05 * count);
-  if (!remote.validation || !remote.test) {
-    const count = spare(Math.max(1.25 * data.train, data.train + data.validation + data.test));
-    return drawRows(data.source, hub, stage, { count, seed: data.seed, keep });
-  }
+  // The training part also makes up for any split that the source lacks.
+  const lacking = (remote.validation ? 0 : data.validation) + (remote.test ? 0 : data.test);
+  const wanted = {
+    ...data,
+    train: lacking > 0 ? Math.max(1.25 * data.train, data.train + lacking) : data.train,
+  };
+  const isSplit = remote.validation ?? remote.test;
   const pairs: Pair[] = [];
-  for (const split of SPLIT_NAMES) {
-    for (const pair of await drawRows(data.source, hub, stage, {
-      count: spare(data[split]),
-      seed: data.seed,
-      keep,
-      split,
-    }))
-      pairs.push({ ...pair, split });
+  for (const split of SPLIT_NAMES.filter((name) => remote[name])) {
+    const draw = { count: spare(wanted[split]), seed: data.seed, keep, split, dropped };
+    for (const pair of await drawRows(data.source, hub, stage, draw))
+      pairs.push(isSplit && (split !== 'train' || !isHeldOut(pair)) ? { ...pair, split } : pair);
   }
   return pairs;
 }
@@ -118,6 +119,7 @@ export async function prepareData(
     source: await sourceIdentity(experiment.data.source),
     sourceTokens: null,
     targetTokens: null,
+    rules: SPLIT_RULES,
   };
   const done = await pipeline.stage<Pick<Corpus, 'unit' | 'dropped'>>(
     'data',
@@ -139,6 +141,7 @@ export async function prepareData(
       });
       await stage.commit(write, { unit: corpus.unit, dropped }, true);
     },
+    { pinned: true },
   );
   const [trainPairs, validationPairs, testPairs] = await Promise.all(
     SPLIT_NAMES.map((name) => readLines<Pair>(done, name)),

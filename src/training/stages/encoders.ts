@@ -32,6 +32,7 @@ export async function pretrainEncoder(
     await train(context, stage, {
       parameters: encoder.parameters,
       objective: contrastiveObjective(encoder, set, settings),
+      codes: set.codes,
       settings,
       from,
       seed,

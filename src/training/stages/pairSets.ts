@@ -2,7 +2,7 @@
 import { leakDetector } from '../../data/corpus';
 import { byTfIdf, positiveFinder } from '../../data/mining';
 import { pairOf, type Pair } from '../../data/pairs';
-import type { Item } from '../../data/rows';
+import { isHeldOut, isProblem, type Item } from '../../data/rows';
 import { sourceName } from '../../data/source';
 
 import type { EncoderSettings } from '../experiment/schema';
@@ -13,6 +13,8 @@ import type { Stage } from './stage';
 
 interface Found extends PairSet {
   note: string;
+  /** The functions that the pairs are made of. */
+  codes: string[];
 }
 
 /** Functions drawn for each triplet wanted, as only some have a positive. */
@@ -53,6 +55,7 @@ class PairFinder {
       repels: (a, b, side) =>
         rows[b][side] !== rows[a].positive &&
         closeness.index.similarity(rows[a].anchor, rows[b][side]) < closeness.threshold,
+      codes: rows.flatMap(({ anchor, positive }) => [pool[anchor].code, pool[positive].code]),
       note: `${percent(rows.length, tried)} of functions have a positive, ${percent(across, rows.length)} of those in another project`,
     };
   }
@@ -64,6 +67,7 @@ class PairFinder {
     return {
       pairs: rows.map(({ start, code, end }) => this.encoded(`${start}\n${code}`, end)),
       repels: (a, b, side) => side === 'positive' && rows[a].end !== rows[b].end,
+      codes: rows.map(({ code }) => code),
       note: 'variables before and after one statement',
     };
   }
@@ -75,6 +79,7 @@ class PairFinder {
     return {
       pairs: rows.map(({ before, after }) => this.encoded(before, after)),
       repels: (a, b) => rows[a].name !== rows[b].name || rows[a].path !== rows[b].path,
+      codes: rows.flatMap(({ before, after }) => [before, after]),
       note: 'functions before and after a commit',
     };
   }
@@ -89,6 +94,7 @@ class PairFinder {
         positive: tokenizer.targetAsSource(tokenizer.encodeTarget(summary, targetTokens)),
       })),
       repels: (a, b) => rows[a].summary !== rows[b].summary,
+      codes: rows.map(({ code }) => code),
       note: 'functions and their summaries',
     };
   }
@@ -104,7 +110,7 @@ class PairFinder {
     return drawRows(this.settings.source ?? data.source, this.context.hub, this.stage, {
       count,
       seed: data.seed,
-      keep,
+      keep: (item) => (isProblem(item) || isHeldOut(item) ? undefined : keep(item)),
     });
   }
 
@@ -112,11 +118,7 @@ class PairFinder {
     if (this.settings.source === null) return this.context.corpus.train.slice(0, count);
     return this.draw(count, (item) => {
       const pair = item.kind === 'function' && pairOf(item, 'first-paragraph');
-      return typeof pair === 'object' &&
-        (pair.split ?? 'train') === 'train' &&
-        !this.leaks(pair, pair.code)
-        ? pair
-        : undefined;
+      return typeof pair === 'object' && !this.leaks(pair, pair.code) ? pair : undefined;
     });
   }
 
@@ -137,7 +139,7 @@ export async function findPairs(
   context: RunContext,
   settings: EncoderSettings,
   stage: Stage,
-): Promise<PairSet> {
+): Promise<Omit<Found, 'note'>> {
   const { note, ...set } = await new PairFinder(context, settings, stage)[settings.objective]();
   if (set.pairs.length < 4) {
     const source = sourceName(settings.source ?? context.experiment.data.source);

@@ -1,7 +1,8 @@
 // Runs the stages of one run. A stage is known by a hash of its settings and inputs, so runs share
 // the stages that they have in common, and resume them.
 import { identify } from '../../data/sources/hash';
-import { runs, stages, type Run, type StageRecord, type StageView } from '../run';
+import { SPLIT_NAMES } from '../../data/splits';
+import { placeKey, runs, stages, type Run, type StageRecord, type StageView } from '../run';
 import { Stage, type Watcher } from './stage';
 
 /** Raise this when a change alters what a stage computes, so that old results are not reused. */
@@ -26,14 +27,19 @@ export class Pipeline {
     return result;
   }
 
-  /** A stage that is run only if none with the same identity has finished. `work` must commit it. */
+  /**
+   * A stage that is run only if none with the same identity has finished. `work` must commit it.
+   * A `pinned` one stays the one that this run finished, whatever its identity has become.
+   */
   async stage<State = undefined>(
     key: string,
     identity: unknown,
     work: (stage: Stage<State>) => Promise<void>,
+    { pinned = false } = {},
   ): Promise<Finished<State>> {
     const view = this.viewOf(key);
-    const id = await identify([NUMERICS, view.kind, identity]);
+    const kept = pinned && view.id && (await stages.get(view.id))?.finished ? view.id : undefined;
+    const id = kept ?? (await identify([NUMERICS, view.kind, identity]));
     const own = view.id === id && view.status !== 'reused';
     view.id = id;
     await runs.put(this.run.id, this.run);
@@ -46,6 +52,7 @@ export class Pipeline {
         record = stage.saved;
       }
       if (!record?.finished) throw new Error(`The stage ${view.title} did not finish.`);
+      for (const split of SPLIT_NAMES) await stages.delete(placeKey(id, split));
       Object.assign(view, record.display, {
         done: record.display.total,
         status: reused ? 'reused' : 'done',

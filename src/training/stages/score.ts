@@ -7,6 +7,7 @@ import type { Space } from '../../metrics/embeddingSpace';
 import { scoreRows, type ScoredRow } from '../../metrics/scores';
 import { buildModel } from '../../model/spec';
 import { departuresFromThesis } from '../experiment/differences';
+import { RESERVED_NAMES } from '../experiment/resolve';
 import { stageKey } from '../plan';
 import { compareSystems, reportEncoder } from '../report/compare';
 import type { Report, TestRow } from '../report/report';
@@ -38,8 +39,8 @@ function listSystems({ experiment, corpus }: RunContext, trials: readonly Trial[
         predictions,
       })),
     ),
-    { name: 'function-name', predictions: corpus.test.map(nameBaseline) },
-    { name: 'nearest-neighbour', predictions: nearestBaseline(corpus.train, corpus.test) },
+    { name: RESERVED_NAMES.name, predictions: corpus.test.map(nameBaseline) },
+    { name: RESERVED_NAMES.nearest, predictions: nearestBaseline(corpus.train, corpus.test) },
   ];
 }
 
@@ -60,7 +61,7 @@ function writeReport(
     })),
   }));
   const encoders = trials[0].spaces.map((_, index) => {
-    const name = index === 0 ? 'starting encoder' : experiment.encoders[index - 1].name;
+    const name = index === 0 ? RESERVED_NAMES.encoder : experiment.encoders[index - 1].name;
     const note = run.stages.find(
       ({ key }) => key === stageKey(experiment.seed, 'encoder', name),
     )?.note;

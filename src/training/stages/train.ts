@@ -18,6 +18,8 @@ export interface Training {
   parameters: Parameters;
   objective: Objective;
   settings: TrainingSettings;
+  /** Any functions that it learns from besides those of the training split. */
+  codes?: string[];
   /** The stage that it starts from, and the seed of any weights that neither that nor the base has. */
   from: StoredRecord | undefined;
   seed: number;
@@ -175,7 +177,7 @@ class Loop {
 
   private finish(best: boolean): Promise<void> {
     const write = async () => ({
-      ...(await this.context.storeDescription(this.training.parameters)),
+      ...(await this.context.storeDescription(this.training)),
       [this.best]: best ? await this.storeWeights() : this.stage.saved?.files[this.best],
     });
     return this.stage.commit(write, undefined, true);

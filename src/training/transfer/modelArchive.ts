@@ -4,10 +4,9 @@ import { writeZip, zipFiles } from '../../data/sources/archives';
 import { chunksOf, fromBytes, type Chunks } from '../../data/sources/bytes';
 import { CHUNK_BYTES } from '../../data/sources/hash';
 import type { FileNode } from '../../data/sources/tree';
-import { decodingFields, readGenerationConfig } from '../../decoding/generationConfig';
-import type { Decoding } from '../../decoding/settings';
-import { preprocessingOf } from '../../model/files/config';
+import { preprocessingOf, writeConfig } from '../../model/files/config';
 import {
+  CONFIG,
   FINGERPRINTS,
   GENERATION_CONFIG,
   WEIGHTS,
@@ -16,10 +15,12 @@ import {
 import { mergedTensors } from '../../model/files/merge';
 import { isAdapter, listFiles, openModel } from '../../model/files/open';
 import { readSafetensors, writeSafetensors } from '../../model/files/safetensors';
+import { findWeightFiles, MODEL_WEIGHT_NAMES, readTensors } from '../../model/files/weightFiles';
 import { describeModel, toJson } from '../../model/files/write';
+import { buildModel } from '../../model/spec';
 import { importModel } from '../../storage/models';
-import { findFolder, findModel, stageModel } from '../findModel';
-import type { Run } from '../run';
+import { findFolder, findModel } from '../findModel';
+import { trainedName, type Run } from '../run';
 import { importRun, MANIFEST } from './runArchive';
 
 export interface ExportOptions {
@@ -54,7 +55,7 @@ async function copiedFiles(
 async function mergedFiles(name: string, hub: Hub, half = false): Promise<Files> {
   const found = await findModel(name, hub);
   const saved = await openModel(found);
-  const files = await copiedFiles(found.folder, [FINGERPRINTS]);
+  const files = await copiedFiles(found.folder, [FINGERPRINTS, GENERATION_CONFIG]);
   for (const [file, text] of Object.entries(
     describeModel(saved, preprocessingOf(saved), saved.tokenizer),
   ))
@@ -62,31 +63,49 @@ async function mergedFiles(name: string, hub: Hub, half = false): Promise<Files>
   return files.set(WEIGHTS, writeSafetensors(mergedTensors(saved), half ? 'F16' : 'F32'));
 }
 
-/** `decoding` is the run's, which may differ from that of the run that first trained the stage. */
+/** Its configuration is written anew, and an encoder is laid out as Transformers keeps one alone. */
+async function wholeFiles(folder: ModelFolder, half = false): Promise<Files> {
+  const files = await copiedFiles(folder, await listFiles(folder), half);
+  const saved = await openModel({ folder, base: folder });
+  const config = writeConfig(saved, preprocessingOf(saved));
+  const hasDecoder = buildModel(saved).parameters.names.every((name) => saved.weights.get(name));
+  const alone = hasDecoder
+    ? undefined
+    : saved.family.encoderAlone?.(
+        config,
+        await readTensors(await findWeightFiles(folder, MODEL_WEIGHT_NAMES)),
+      );
+  if (alone)
+    files
+      .set(WEIGHTS, writeSafetensors(alone.tensors, half ? 'F16' : 'F32'))
+      .delete(GENERATION_CONFIG);
+  return files.set(CONFIG, chunksOfText(toJson(alone?.config ?? config)));
+}
+
 export async function exportModel(
   name: string,
   hub: Hub,
-  decoding: Decoding,
   { half, merge }: ExportOptions,
 ): Promise<Blob> {
   const folder = await findFolder(name, hub);
-  const files =
-    merge && (await isAdapter(folder))
-      ? await mergedFiles(name, hub, half)
-      : await copiedFiles(folder, await listFiles(folder), half);
-  const generation = { ...(await readGenerationConfig(folder)), ...decodingFields(decoding) };
-  return writeZip(files.set(GENERATION_CONFIG, chunksOfText(toJson(generation))));
+  if (!(await isAdapter(folder))) return writeZip(await wholeFiles(folder, half));
+  return writeZip(
+    await (merge
+      ? mergedFiles(name, hub, half)
+      : copiedFiles(folder, await listFiles(folder), half)),
+  );
 }
 
 /** The arm with the lowest validation loss: the test split has no say. */
-function bestModel({ models, stages }: Run): string | undefined {
+function bestModel(run: Run): string | undefined {
+  const { models, stages } = run;
   const lossOf = (stage: string) =>
     stages.find(({ id }) => id === stage)?.history?.best?.loss ?? Infinity;
   const best = models
     .filter(({ decoder }) => decoder)
     .toSorted((a, b) => lossOf(a.stage) - lossOf(b.stage))
     .at(0);
-  return best && stageModel(best.stage);
+  return best && trainedName(run, best);
 }
 
 /** Takes a model's folder, a zip of one, or a run's archive. Names of files are paths. */

@@ -5,7 +5,7 @@ import { chunksOf, decodeText, fromBytes, type Bytes, type Chunks } from '../../
 import type { FileNode } from '../../data/sources/tree';
 import { FORMAT, Table, upgrade, type StoredRecord } from '../../storage/database';
 import { readChunk, saving, storeChunk } from '../../storage/files';
-import { resolveExperiment } from '../experiment/resolve';
+import { resolveStored } from '../experiment/resolve';
 import { adaptedBase, needsOf, runs, type Run } from '../run';
 
 export const MANIFEST = 'manifest.json';
@@ -38,9 +38,10 @@ async function* chunkNamed(hash: string): AsyncGenerator<Bytes> {
 export function exportRun(run: Run): Promise<Blob> {
   return saving(async () => {
     const needs = [];
-    // What came from the hub can be fetched again, and adapters name their base by its hash.
+    // What came from the hub can be fetched again, and adapters name their base by its hash. A data
+    // set stays behind, as it may hold code that the run never used: the splits are in a stage.
     for (const { kind, id } of needsOf(run).filter(
-      ({ kind, id }) => kind !== 'model' || (id.startsWith('folder:') && id !== adaptedBase(run)),
+      ({ kind, id }) => kind === 'stage' || (id.startsWith('folder:') && id !== adaptedBase(run)),
     )) {
       const record = await new Table(kind).get(id);
       if (record) needs.push({ kind, id, record });
@@ -71,7 +72,7 @@ export async function importRun(files: readonly FileNode[]): Promise<Run> {
   if (!manifest) throw new Error(`The archive's ${MANIFEST} does not describe a run.`);
   const run = {
     ...manifest.run,
-    experiment: resolveExperiment(manifest.run.experiment),
+    experiment: resolveStored(manifest.run.experiment),
   } as unknown as Run;
 
   return saving(async () => {

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { EncoderChoice, Method } from '../../map/space';
-  import type { Run } from '../../training/run';
+  import { trainedName, type Run } from '../../training/run';
   import { count } from '../format';
   import { library } from '../library.svelte';
   import Heading from '../parts/Heading.svelte';
@@ -42,11 +42,11 @@
   );
   const run = $derived(runs.find(({ id }) => id === chosen.run));
 
-  function encodersOf({ experiment, models }: Run): EncoderChoice[] {
+  function encodersOf({ id, experiment, models }: Run): EncoderChoice[] {
     const own = models.some(({ decoder }) => !decoder)
       ? models.filter(({ decoder }) => !decoder)
       : models;
-    const trained = own.map(({ name, stage }) => ({ label: name, model: `stage:${stage}` }));
+    const trained = own.map((model) => ({ label: model.name, model: trainedName({ id }, model) }));
     const { pretrained } = experiment.model;
     return [
       pretrained

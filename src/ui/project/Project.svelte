@@ -26,8 +26,12 @@
   const rejected = $derived(
     reviewer.queue.filter(({ suggestion }) => suggestion.decision === 'rejected').length,
   );
+  const changed = $derived(reviewer.queue.filter(({ suggestion }) => suggestion.changed).length);
   const run = $derived(session.runs?.find(({ id }) => id === review?.run));
-  onMount(() => reviewer.resume());
+  onMount(() => {
+    void reviewer.resume();
+    return () => reviewer.close();
+  });
 </script>
 
 <Drop onpick={(picked) => reviewer.open(picked)} />
@@ -80,6 +84,7 @@
           Undocumented: count(reviewer.missing),
           Accepted: count(taken),
           Rejected: count(rejected),
+          ...(changed > 0 && { 'Changed since': count(changed) }),
         }}
       />
     </div>

@@ -11,7 +11,8 @@
   const SIZE = 10;
   const queue = $derived(reviewer.queue);
   let key = $state<string>();
-  let edited = $state<string>();
+  /** What is being typed, by function. It waits there until it is saved or cancelled. */
+  const drafts = $state<Partial<Record<string, string>>>({});
   let input = $state<HTMLInputElement>();
 
   const chosen = $derived(queue.findIndex((item) => item.key === key));
@@ -25,6 +26,7 @@
   );
   const page = $derived(Math.floor(place / SIZE));
   const item = $derived(queue[place]);
+  const edited = $derived(drafts[item.key]);
 
   // Suggestions that are still arriving must not change the one that is being read.
   $effect(() => {
@@ -32,19 +34,20 @@
   });
 
   function move(to: number): void {
-    [key, edited] = [queue[Math.max(0, Math.min(queue.length - 1, to))].key, undefined];
+    key = queue[Math.max(0, Math.min(queue.length - 1, to))].key;
   }
 
   function decide(decision: Suggestion['decision'], text = item.suggestion.text): void {
     if (decision !== 'rejected' && !text.trim()) return;
     const kept =
       decision === 'accepted' && item.suggestion.decision === 'edited' ? 'edited' : decision;
-    void reviewer.decide(item.key, { ...item.suggestion, text, decision: kept });
-    move(place + 1);
+    drafts[item.key] = undefined;
+    void reviewer.decide(item.key, { ...item.suggestion, text, decision: kept, changed: false });
+    if (decision) move(place + 1);
   }
 
   async function edit(): Promise<void> {
-    edited = item.suggestion.text;
+    drafts[item.key] = item.suggestion.text;
     await tick();
     input?.focus();
   }
@@ -55,19 +58,24 @@
     e: edit,
     j: () => move(place + 1),
     k: () => move(place - 1),
+    u: () => (key = reviewer.undo() ?? key),
   };
 
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key === 'Escape') edited = undefined;
-    const action = KEYS[event.key];
-    if (
-      !action ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      (event.target as Element).matches('input:not([type=file]), select')
-    )
+    const target = event.target as Element;
+    if (event.key === 'Escape') drafts[item.key] = undefined;
+    if (event.ctrlKey || event.metaKey || event.altKey || target.matches('input:not([type=file])'))
       return;
+    if (edited !== undefined) {
+      // Typing goes on in the summary, wherever a click has left the focus.
+      const presses =
+        target.matches('button, a, summary, select') && [' ', 'Enter'].includes(event.key);
+      if (!presses && /^(.|Backspace|Enter)$/u.test(event.key)) input?.focus();
+      return;
+    }
+    const action = KEYS[event.key];
+    if (!action) return;
+    // A drop-down that still has the focus would take the letter for a choice.
     event.preventDefault();
     action();
   }
@@ -91,17 +99,27 @@
         {item.suggestion.decision ?? `${percent(item.suggestion.confidence)} confident`}
       </span>
     </div>
+    {#if item.suggestion.changed}<p class="notice">
+        The code has changed since this was decided. Decide again to confirm it.
+      </p>{/if}
     {#if edited === undefined}
       <div class="row">
         <button class="primary" onclick={KEYS.a}>Accept <kbd>A</kbd></button>
         <button onclick={KEYS.e}>Edit <kbd>E</kbd></button>
         <button onclick={KEYS.r}>Reject <kbd>R</kbd></button>
+        <button disabled={!reviewer.canUndo} onclick={KEYS.u}>Undo <kbd>U</kbd></button>
+        {#if item.suggestion.decision}<button onclick={() => decide(undefined)}>
+            Clear the decision
+          </button>{/if}
         <span class="quiet"><kbd>J</kbd> next, <kbd>K</kbd> previous</span>
       </div>
     {:else}
       <form class="row" onsubmit={save}>
-        <input aria-label="Summary" required bind:this={input} bind:value={edited} />
+        <input aria-label="Summary" required bind:this={input} bind:value={drafts[item.key]} />
         <button class="primary">Save <kbd>Enter</kbd></button>
+        <button type="button" onclick={() => (drafts[item.key] = undefined)}>
+          Cancel <kbd>Esc</kbd>
+        </button>
       </form>
     {/if}
     <pre class="code docstring">{composeDocstring(
@@ -126,7 +144,9 @@
           >
             <span class="row apart">
               <code>{name}</code><span class="tag {suggestion.decision}">
-                {suggestion.decision ?? percent(suggestion.confidence)}
+                {suggestion.decision ?? percent(suggestion.confidence)}{suggestion.changed
+                  ? ', changed'
+                  : ''}
               </span>
             </span>
             <span class="quiet">{suggestion.text}</span>

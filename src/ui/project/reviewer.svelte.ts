@@ -3,6 +3,7 @@ import { proxy } from 'comlink';
 import type { Picked } from '../../../workers/setup';
 import { readLines } from '../../storage/files';
 import { resolveExperiment } from '../../training/experiment/resolve';
+import { trainedName } from '../../training/run';
 import { reviews, type Gap, type Review, type Suggestion } from '../../writing/review';
 import type { Candidate } from '../../writing/writer';
 import { download } from '../files';
@@ -13,12 +14,31 @@ import { session } from '../session.svelte';
 import { settings } from '../settings.svelte';
 import { inWorker } from '../workers';
 
+const isWanted = (suggestion?: Suggestion) =>
+  !suggestion || (suggestion.stale === true && !suggestion.decision);
+
 export class Reviewer {
   readonly job = new Job();
   readonly writing = new Job();
   review = $state.raw<Review>();
   names = $state.raw<string[]>([]);
   private gaps = $state.raw<Gap[]>([]);
+  /** What each decision in this tab replaced, oldest first. */
+  private replaced = $state.raw<[string, Suggestion][]>([]);
+  /** Tabs tell each other the name of a review that they have changed. */
+  private readonly tabs = new BroadcastChannel('reviews');
+
+  constructor() {
+    this.tabs.onmessage = ({ data }) => data === this.review?.name && void this.reload();
+  }
+
+  close(): void {
+    this.tabs.onmessage = null;
+  }
+
+  get canUndo(): boolean {
+    return this.replaced.length > 0;
+  }
 
   /** Most confident first. */
   readonly queue = $derived(
@@ -50,9 +70,11 @@ export class Reviewer {
 
   open(picked: Picked[]): Promise<void> {
     this.writing.cancel();
-    return this.job.run('Reading the folder', async (signal) =>
-      this.show(await inWorker('data', (api) => api.openReview(picked), signal)),
-    );
+    return this.job.run('Reading the folder', async (signal) => {
+      const review = await inWorker('data', (api) => api.openReview(picked), signal);
+      this.tabs.postMessage(review.name);
+      await this.show(review);
+    });
   }
 
   /** Changes are made to the stored record, so that two tabs do not undo each other's decisions. */
@@ -65,21 +87,32 @@ export class Reviewer {
     await reviews
       .update(name, apply)
       .catch((error: unknown) => this.job.run('Saving', () => Promise.reject(error as Error)));
+    this.tabs.postMessage(name);
   }
 
   decide(key: string, suggestion: Suggestion): Promise<void> {
-    return this.change(({ suggestions }) => ({
-      suggestions: { ...suggestions, [key]: suggestion },
-    }));
+    const before = this.review?.suggestions[key];
+    if (before) this.replaced = [...this.replaced, [key, before]];
+    return this.put(key, suggestion);
   }
 
-  /** Suggestions that have not been decided are written again. */
+  /** Takes back the last decision, and returns the key of its function. */
+  undo(): string | undefined {
+    const last = this.replaced.at(-1);
+    this.replaced = this.replaced.slice(0, -1);
+    if (last) void this.put(...last);
+    return last?.[0];
+  }
+
+  /** Suggestions that have not been decided are written again, and stay until they have been. */
   async useModel(model: string, name?: string): Promise<void> {
     this.writing.cancel();
-    const decided = (review: Review) =>
-      Object.entries(review.suggestions).filter(([, suggestion]) => suggestion?.decision);
+    const outdated = ({ suggestions }: Review) =>
+      Object.entries(suggestions).map(
+        ([key, old]) => [key, old && { ...old, stale: true }] as const,
+      );
     await this.change(
-      (review) => ({ model, suggestions: Object.fromEntries(decided(review)) }),
+      (review) => ({ model, suggestions: Object.fromEntries(outdated(review)) }),
       name,
     );
     void this.write();
@@ -102,30 +135,51 @@ export class Reviewer {
       if (run?.error) throw new Error(run.error);
       const [before, after] = run?.report?.arms ?? [];
       if (run?.report && after.finalLoss < before.finalLoss)
-        await this.useModel(`stage:${run.models[0].stage}`, review.name);
+        await this.useModel(trainedName(run, run.models[0]), review.name);
     });
   }
 
   savePatch(review: Review): Promise<void> {
     return this.job.run('Writing the patch', async (signal) => {
-      const { patch, refused } = await inWorker('data', (api) => api.reviewPatch(review), signal);
+      const stored = (await reviews.get(review.name)) ?? review;
+      const { patch, refused } = await inWorker('data', (api) => api.reviewPatch(stored), signal);
       if (patch) download('docstrings.patch', patch);
       if (refused.length > 0) throw new Error(`Not in the patch: ${refused.join('; ')}`);
     });
   }
 
+  private put(key: string, suggestion: Suggestion): Promise<void> {
+    return this.change(({ suggestions }) => ({
+      suggestions: { ...suggestions, [key]: suggestion },
+    }));
+  }
+
+  private async reload(): Promise<void> {
+    const shown = this.review;
+    const stored = shown && (await reviews.get(shown.name));
+    if (!stored) return;
+    if (this.review !== shown) return this.reload();
+    if (stored.openedAt !== shown.openedAt || stored.model !== shown.model)
+      return this.show(stored);
+    this.review = stored;
+  }
+
   private async show(review: Review): Promise<void> {
     this.writing.cancel();
+    this.replaced = [];
     [this.gaps, this.review] = [await readLines<Gap>(review, 'gaps'), review];
     this.names = (await reviews.entries()).map(([name]) => name);
-    if (!library.writers.some(({ value }) => value === review.model))
-      await this.change(() => ({ model: 'starter' }));
+    await library.refresh();
+    // A review of format 1 names a trained model without its run.
+    const offered = library.writers.find(({ value }) => `${value}/`.startsWith(`${review.model}/`));
+    const model = offered?.value ?? 'starter';
+    if (model !== review.model) await this.change(() => ({ model }));
     void this.write();
   }
 
   private async write(): Promise<void> {
     const { review, writing } = this;
-    const waiting = this.gaps.filter(({ key }) => !review?.suggestions[key]);
+    const waiting = this.gaps.filter(({ key }) => isWanted(review?.suggestions[key]));
     if (!review || waiting.length === 0) return;
     await writing.run('Writing suggestions', (signal) =>
       inWorker(
@@ -143,7 +197,10 @@ export class Reviewer {
             writing.doing = `Writing suggestions: ${count(waiting.length)} to go`;
             return this.change(
               ({ suggestions }) => ({
-                suggestions: { ...Object.fromEntries(fresh), ...suggestions },
+                suggestions: {
+                  ...suggestions,
+                  ...Object.fromEntries(fresh.filter(([key]) => isWanted(suggestions[key]))),
+                },
               }),
               review.name,
             );

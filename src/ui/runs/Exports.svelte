@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Run, RunModel } from '../../training/run';
+  import { trainedName, type Run, type RunModel } from '../../training/run';
   import { download } from '../files';
   import { Job } from '../job.svelte';
   import Status from '../parts/Status.svelte';
@@ -18,13 +18,14 @@
         'archive',
         (api) =>
           model
-            ? api.exportModel(`stage:${model.stage}`, settings.hub, run.experiment.decoding, {
-                merge,
-              })
+            ? api.exportModel(trainedName(run, model), settings.hub, { merge })
             : api.exportRun(run),
         signal,
       );
-      download(`${run.experiment.name} ${model?.name ?? 'run'}${merge ? ' merged' : ''}.zip`, zip);
+      download(
+        `${run.experiment.name} ${model?.name ?? 'run'}${model?.decoder === false ? ' encoder' : ''}${merge ? ' merged' : ''}.zip`,
+        zip,
+      );
     });
   }
 </script>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Run } from '../../training/run';
+  import { trainedName, type Run } from '../../training/run';
   import { bytes, count, date, duration } from '../format';
   import Figures from '../parts/Figures.svelte';
   import Heading from '../parts/Heading.svelte';
@@ -22,7 +22,7 @@
     run.models
       .filter(({ decoder }) => decoder)
       .slice(0, 4)
-      .map(({ name, stage }) => ({ value: `stage:${stage}`, label: name })),
+      .map((model) => ({ value: trainedName(run, model), label: model.name })),
   );
   const figures = $derived({
     'Time left': going && run.secondsLeft ? `about ${duration(run.secondsLeft)}` : undefined,

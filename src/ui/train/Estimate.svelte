@@ -20,7 +20,9 @@
       await new Promise((resolve) => setTimeout(resolve, 300));
       const found = await inWorker('training', (api) => api.estimate(...request), signal);
       const { quota = Infinity, usage = 0 } = await navigator.storage.estimate();
-      tooLarge = found.diskBytes > quota - usage;
+      // Chrome hides the disk's size, and always reports 10 GiB to spare.
+      tooLarge =
+        found.diskBytes > quota - usage && Math.abs(quota - usage - 10 * 2 ** 30) > 2 ** 20;
       figures = {
         Time: `about ${duration(found.seconds)}`,
         [found.device.backend === 'webgpu' ? 'GPU memory' : 'Memory']: bytes(found.memoryBytes),

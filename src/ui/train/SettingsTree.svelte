@@ -1,6 +1,7 @@
 <!-- An input for every setting of one part of an experiment. -->
 <script lang="ts">
-  import { isFields, type Fields } from '../../data/sources/records';
+  import { isFields } from '../../data/sources/jsonShapes';
+  import type { Fields } from '../../data/sources/records';
   import { isFixedByThesis } from '../../training/experiment/differences';
   import { OPTIONS } from '../../training/experiment/options';
   import Self from './SettingsTree.svelte';

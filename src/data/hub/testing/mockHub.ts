@@ -32,6 +32,7 @@ export async function mockHub(files) {
       (!hub.ignoresRanges && /(\d+)-(\d+)/.exec(request.headers.range ?? '')?.map(Number)) || [];
     const fault = hub.fault(path, start);
     if (typeof fault === 'number') return response.writeHead(fault).end();
+    if (fault?.status) return response.writeHead(fault.status, fault.headers).end(fault.body);
     const part = bytes.subarray(start, last + 1);
     const ranged = request.headers.range && !hub.ignoresRanges;
     response.writeHead(ranged ? 206 : 200, {

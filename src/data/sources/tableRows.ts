@@ -1,0 +1,121 @@
+// Turns a table's records into rows.
+import type { Parse } from '../../python/parser';
+import { readRowCode } from '../../python/rowCode';
+import { broken, type Item } from '../rows';
+import { columnFault, matchColumns, textOf, type ColumnMap, type Role } from './columns';
+import { LIMITS } from './limits';
+import type { Entry, Fields, FieldsEntry } from './records';
+import { splitNamed, splitOfTable, strictest } from './splitNames';
+
+/** The rows whose content decides what the columns mean. */
+export const SAMPLE_ROWS = 50;
+
+function holdsQuoted(code: string, docstring: string): boolean {
+  const [opening] = docstring.split('\n', 1);
+  return code
+    .split(/"""|'''/)
+    .some((part, index) => index % 2 === 1 && part.trimStart().startsWith(opening));
+}
+
+function rowOf(parse: Parse, entry: FieldsEntry, columns: ColumnMap, file: string): Item {
+  const { fields, line, group = '' } = entry;
+  const cell = (role: Role) => (columns[role] === undefined ? '' : textOf(fields[columns[role]]));
+  const origin = { project: cell('project').trim(), path: cell('path').trim() || file };
+  const split = strictest(splitNamed(cell('split')), splitNamed(group), splitOfTable(file));
+  for (const role of columns.before ? (['before', 'after'] as const) : (['code'] as const)) {
+    if (!cell(role).trim()) return broken(file, `the "${columns[role]}" field holds no text`, line);
+    if (cell(role).length > LIMITS.functionCharacters) {
+      return broken(
+        file,
+        `the function is over the limit of ${LIMITS.functionCharacters} characters`,
+        line,
+      );
+    }
+  }
+  if (columns.start)
+    return {
+      kind: 'state',
+      ...origin,
+      start: cell('start'),
+      code: cell('code'),
+      end: cell('end'),
+      split,
+    };
+
+  const summary = cell('summary') || undefined;
+  const told = { name: cell('name').trim(), docstring: cell('docstring').trim() };
+  if (columns.before) {
+    const [before, after] = [cell('before'), cell('after')].map((code) =>
+      readRowCode(parse, code, { ...told, docstring: '' }),
+    );
+    return {
+      kind: 'revision',
+      ...origin,
+      name: told.name || after.name,
+      commit: cell('commit'),
+      before: before.code,
+      after: after.code,
+      split,
+    };
+  }
+  const found = readRowCode(parse, cell('code'), {
+    ...told,
+    docstring: told.docstring || (summary ?? ''),
+  });
+  const docstring = told.docstring || (found.docstring ?? summary ?? null);
+  if (docstring && found.docstring === null && holdsQuoted(found.code, docstring))
+    return broken(file, 'the docstring could not be removed from the code', line);
+  return {
+    kind: 'function',
+    ...origin,
+    name: told.name || found.name,
+    line: Number(cell('line')) || line,
+    code: found.code,
+    docstring,
+    summary,
+    split,
+  };
+}
+
+export interface Reading {
+  columns: ColumnMap;
+  fault?: string;
+}
+
+/** Reads one file's entries. Rows of JSON need not all have the same keys. */
+export class TableReader {
+  private readonly readings = new Map<string, Reading>();
+  private readonly sample: Fields[];
+
+  constructor(
+    private readonly parse: Parse,
+    private readonly file: string,
+    private readonly chosen: ColumnMap,
+    opening: readonly Entry[],
+  ) {
+    this.sample = opening
+      .slice(0, SAMPLE_ROWS)
+      .flatMap((entry) => ('fault' in entry ? [] : [entry.fields]));
+  }
+
+  readingOf(entry: Entry): Reading {
+    if ('fault' in entry) return { columns: {}, fault: entry.fault };
+    const names = Object.keys(entry.fields);
+    const key = names.join('\n');
+    let reading = this.readings.get(key);
+    if (!reading) {
+      const alike = this.sample.filter((fields) => Object.keys(fields).join('\n') === key);
+      const columns = matchColumns(names, this.chosen, [entry.fields, ...alike]);
+      reading = { columns, fault: columnFault(names, this.chosen, columns) };
+      this.readings.set(key, reading);
+    }
+    return reading;
+  }
+
+  read(entry: Entry): Item {
+    const { columns, fault = '' } = this.readingOf(entry);
+    return 'fault' in entry || fault
+      ? broken(this.file, fault, entry.line)
+      : rowOf(this.parse, entry, columns, this.file);
+  }
+}

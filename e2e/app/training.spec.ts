@@ -127,3 +127,26 @@ test('a run on local files asks nothing of another origin', async ({ page, conte
   await fetched;
   expect([...origins]).toEqual([new URL(baseURL).origin]);
 });
+
+test("a clone that changes only decoding writes with its own settings, beside the original's", async ({
+  page,
+}) => {
+  const source = await importProject(page);
+  for (const [name, beams] of [
+    ['two', 2],
+    ['three', 3],
+  ]) {
+    await start(page, { ...MICRO, name, decoding: { ...MICRO.decoding, beams } }, source);
+    await expectStatus(page, 'finished');
+  }
+  await page.getByRole('link', { name: 'Playground', exact: true }).first().click();
+  for (const [name, beams] of [
+    ['two', 2],
+    ['three', 3],
+  ]) {
+    await page.getByRole('checkbox', { name: `${name}: ED-Code-Code` }).check();
+    await expect(
+      page.getByRole('region', { name: `${name}: ED-Code-Code` }).locator('tbody tr'),
+    ).toHaveCount(beams);
+  }
+});

@@ -24,7 +24,11 @@ for (const [name, specify] of Object.entries(SOURCES)) {
   test(`installed from ${name}, it serves the app and runs quickstart`, async ({ page }) => {
     const cwd = mkdtempSync(join(tmpdir(), 'installed-'));
     await succeed('npm', ['init', '-y'], { cwd });
-    await succeed('npm', ['install', '--no-audit', '--no-fund', await specify(cwd)], { cwd });
+    await succeed(
+      'npm',
+      ['install', '--no-audit', '--no-fund', '--allow-git=root', await specify(cwd)],
+      { cwd },
+    );
     const command = join(cwd, 'node_modules/.bin/docstring-lab');
 
     const port = String(Number(process.env.LAB_TEST_PORT) + 1);

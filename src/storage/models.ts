@@ -96,7 +96,7 @@ export function hubFolder(
       record.files[path] = file = { size: remote.size, chunks: [] };
     for (const { chunks, size } = file; !isWhole(file);) {
       const start = chunks.length * CHUNK_BYTES;
-      await onProgress?.(path, start, size);
+      if (size > CHUNK_BYTES) await onProgress?.(path, start, size);
       const bytes = await remote.read(start, Math.min(size, start + CHUNK_BYTES));
       await saving(async () => {
         chunks.push(await storeChunk(bytes));

@@ -8,6 +8,7 @@ import { measureGradients } from '../engine/optimizers/clipping';
 import { countWeights } from '../engine/parameters';
 import { inFirstLayer } from '../model/lora';
 import { buildEncoder, buildModel, resized, type ModelSpec } from '../model/spec';
+import { diskBytes } from './diskNeed';
 import { scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { dummyExamples, planMemory } from './memoryPlan';
@@ -145,14 +146,13 @@ export async function estimate(
     (sum, { kind, work }) => sum + work * (kind === 'decode' ? rates.decoding : rates.training),
     repeats * updated * rates.update,
   );
-  // Each stage keeps its best weights. A checkpoint is three times that, and two exist during a save.
-  const kept = repeats * (phases.length * parameters + encoders.length * encoderParameters);
+
   return {
     parameters: whole.count,
     trainable: parameters,
     seconds,
     memoryBytes: bytes,
-    diskBytes: 4 * (kept + 6 * parameters),
+    diskBytes: diskBytes(experiment, spec),
     memoryPlan,
   };
 }

@@ -30,11 +30,7 @@ export interface Base {
 export const showDownload =
   (stage: Pick<Stage, 'tick'>): DownloadProgress =>
   (file, done, total) =>
-    stage.tick(
-      /\.(safetensors|bin)$/.test(file)
-        ? { done, total, note: describeDownload(file, done, total) }
-        : {},
-    );
+    stage.tick({ done, total, note: describeDownload(file, done, total) });
 
 function loadPretrained(pipeline: Pipeline, name: string, hub: Hub): Promise<Base> {
   return pipeline.step('model', async (stage) => {

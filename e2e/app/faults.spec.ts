@@ -1,5 +1,5 @@
 import { expect } from 'playwright/test';
-import { lengthened } from '../support/micro';
+import { lengthened, MICRO } from '../support/micro';
 import {
   button,
   configure,
@@ -118,4 +118,10 @@ test('training holds a wake lock, and needs none of the timers that a hidden tab
   expect(await page.evaluate(() => window.awake)).toEqual(['taken']);
   await expectStatus(page, 'finished');
   await expect.poll(() => page.evaluate(() => window.awake)).toEqual(['taken', 'released']);
+});
+
+test('a browser with no storage manager trains all the same', async ({ page }) => {
+  await page.addInitScript(() => delete Navigator.prototype.storage);
+  await start(page, MICRO, await importProject(page));
+  await expectStatus(page, 'finished');
 });

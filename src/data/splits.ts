@@ -62,7 +62,7 @@ export function splitPairs(
   };
   if (given.train.length === 0 && pairs.length > 0)
     throw new Error(
-      'Every row is marked as validation or test, so there is nothing to train on. Add training data.',
+      "Every row is marked as validation or test, by a column or by its file's name, so there is nothing to train on. Add training data.",
     );
   const missing = (['test', 'validation'] as const).filter((name) => given[name].length === 0);
   if (missing.length === 0) return { splits: given, unit: 'source' };

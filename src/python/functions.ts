@@ -1,7 +1,6 @@
 // Finds the functions in Python source, and separates each from its docstring.
 import type { Node } from 'web-tree-sitter';
-import { broken, type Problem } from '../data/rows';
-import { LIMITS } from '../data/sources/limits';
+import { FUNCTION_CHARACTERS } from './limits';
 import { cleanDocstring, literalValue } from './literal';
 import { partsOf, type Lines, type Parse } from './parser';
 
@@ -118,18 +117,9 @@ export function faultOf({
   line,
   errorLine,
 }: FoundFunction): { reason: string; line: number } | undefined {
-  if (code.length > LIMITS.functionCharacters)
-    return { reason: `${name} is over the limit of ${LIMITS.functionCharacters} characters`, line };
+  if (code.length > FUNCTION_CHARACTERS)
+    return { reason: `${name} is over the limit of ${FUNCTION_CHARACTERS} characters`, line };
   return errorLine === undefined
     ? undefined
     : { reason: `${name} has syntax that cannot be read`, line: errorLine };
-}
-
-/** What could not be read in a file: each function that is left out, and the first other line. */
-export function problemsIn(path: string, { functions, errorLine }: Findings): Problem[] {
-  const faults = functions.flatMap((found) => faultOf(found) ?? []);
-  const whole = faults.length === functions.length;
-  if (errorLine !== undefined && !faults.some(({ line }) => line === errorLine))
-    faults.push({ reason: 'the syntax cannot be read', line: errorLine });
-  return faults.map(({ reason, line }) => ({ ...broken(path, reason, line), whole }));
 }

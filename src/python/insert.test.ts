@@ -86,7 +86,9 @@ test.each([
 });
 
 test('a repair shows in nothing that is read from the code', () => {
-  const [{ signature }] = listDefinitions(parse, 'def f(a: A[int][str]): pass').functions;
+  const source = 'def f(a: A[int][str]):\n    return (a,  # first\n        a)  # last';
+  const [{ signature, code }] = listDefinitions(parse, source).functions;
+  expect(code).toBe(source);
   expect(signature.parameters[0].type).toBe('A[int][str]');
 });
 

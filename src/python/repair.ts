@@ -1,6 +1,6 @@
 // Rewrites what the grammar cannot read, or could not hold in memory, so that the rest of the file
 // parses. Every rewrite keeps the length, so positions in the tree are positions in the source.
-import { LIMITS } from '../data/sources/limits';
+import { CODE_CHARACTERS, FUNCTION_CHARACTERS } from './limits';
 import { blank, logicalLines, type LogicalLine } from './lines';
 
 /** Valid Python that the grammar lacks, and a character that it can read in its place. */
@@ -8,7 +8,7 @@ const WORKAROUNDS: [RegExp, string][] = [
   // A format that begins with an equals sign: f"{a:=^20}".
   [/(?<=\{[^{}]{1,200}:)=/g, '_'],
   // A starred display in a bare tuple: return *(1, 2), a.
-  [/(?<=(?:\breturn|\byield|\bin|[=,]) *)\*(?=[([{"'])/g, ' '],
+  [/(?<=(?:\breturn|\byield|\bin|[=,]) *)\*(?= *[([{"'])/g, ' '],
   // Subscripts in a row in an annotation: A[int][str].
   [/\]\[/g, ','],
   // A type parameter's default: def f[T = int]().
@@ -48,30 +48,33 @@ function stubsOf({ text, colon }: LogicalLine): string[] {
   ];
 }
 
-/** Each line as `rewrite` gives it, and no comments. */
+/** Each line as `rewrite` gives it. A comment after a decorator goes, as one at the margin ends the block. */
 function rewritten(source: string, rewrite: (line: LogicalLine) => string): string {
-  const withoutComments = (gap: string) => gap.replace(/#[^\r\n]*/g, blank);
   let result = '';
-  for (const line of logicalLines(source))
-    result += withoutComments(source.slice(result.length, line.start)) + rewrite(line);
-  return result + withoutComments(source.slice(result.length));
+  let decorated = false;
+  for (const line of logicalLines(source)) {
+    const gap = source.slice(result.length, line.start);
+    result += (decorated ? gap.replace(/#[^\r\n]*/g, blank) : gap) + rewrite(line);
+    decorated = line.text.startsWith('@');
+  }
+  return result + source.slice(result.length);
 }
 
 /** A tree takes up to 150 times the memory of its text, so a large file's tables are left out of it. */
 export function withoutData(source: string): string {
-  if (source.length <= 2 * LIMITS.functionCharacters) return source;
+  if (source.length <= 2 * FUNCTION_CHARACTERS) return source;
   let code = 0;
   const kept = rewritten(source, (line) => {
     const { text, indented } = line;
     const isPlain =
       !/^(@|(async|def|class|if|elif|else|try|except|finally|for|while|with)\b)|:$/.test(text);
     if (isPlain && !indented) return blank(text);
-    if (isPlain && text.length > LIMITS.functionCharacters) return '_'.repeat(text.length);
+    if (isPlain && text.length > FUNCTION_CHARACTERS) return '_'.repeat(text.length);
     code += text.length;
     return source.slice(line.start, line.end);
   });
-  if (code > LIMITS.codeCharacters)
-    throw new Error(`the file's code is over the limit of ${LIMITS.codeCharacters} characters`);
+  if (code > CODE_CHARACTERS)
+    throw new Error(`the file's code is over the limit of ${CODE_CHARACTERS} characters`);
   return kept;
 }
 

@@ -35,7 +35,11 @@ const input = Object.assign(document.createElement('input'), {
 });
 const given = () => pickedFrom(input.files ?? []);
 
-const showDownload = () => proxy((doing: string) => Promise.resolve(window.showProgress(doing)));
+const showDownload = () =>
+  proxy((doing: string) => {
+    window.showProgress(doing);
+    return Promise.resolve();
+  });
 
 export interface ExportRequest extends ExportOptions {
   run?: string;

@@ -1,6 +1,7 @@
 // The runs that this browser holds, and the one that this tab is training.
 import { proxy } from 'comlink';
 import { messageOf } from '../errors';
+import { askToKeep } from '../storage/space';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, type Run } from '../training/run';
 import { settings } from './settings.svelte';
@@ -45,8 +46,7 @@ class Session {
     [this.active, this.state, this.error] = [id, 'running', undefined];
     const worker = (this.worker = startWorker('training'));
     const releaseScreen = keepAwake();
-    // Browsers may otherwise clear checkpoints when the disk is low, and Safari after a week unused.
-    navigator.storage.persist().catch(() => undefined);
+    void askToKeep();
     const show = (run: Run) => {
       if (this.worker === worker) this.live = run;
       onChange?.(run);

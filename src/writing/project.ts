@@ -1,10 +1,16 @@
 // A project's Python files as text: which functions lack a docstring, and the patch that adds them.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { broken, type Problem } from '../data/rows';
-import { findKind, PYTHON, readPythonText, type ReadOptions } from '../data/sources/read';
+import {
+  findKind,
+  problemsIn,
+  PYTHON,
+  readPythonText,
+  type ReadOptions,
+} from '../data/sources/read';
 import { firstSight, type TreeNode } from '../data/sources/tree';
 import { messageOf } from '../errors';
-import { problemsIn } from '../python/functions';
+
 import { listDefinitions, type Definition } from '../python/insert';
 import { loadParser } from '../python/parser';
 import { detectStyle, type Style } from '../python/styles';

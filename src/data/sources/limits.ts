@@ -3,9 +3,7 @@ const MiB = 2 ** 20;
 
 export const LIMITS = {
   pythonFileBytes: 16 * MiB,
-  /** What a file may hold besides comments and tables of data, which are not parsed. */
-  codeCharacters: 4_000_000,
-  functionCharacters: 200_000,
+
   lineBytes: 16 * MiB,
   /** JSON, CSV and TSV are read whole. JSON Lines and Parquet are read in parts, at any size. */
   wholeFileBytes: 400 * MiB,

@@ -1,6 +1,6 @@
 // Reads any source that a person may bring. What cannot be read is reported, and the rest loads.
 import { messageOf } from '../../errors';
-import { faultOf, findFunctions, problemsIn } from '../../python/functions';
+import { faultOf, findFunctions, type Findings } from '../../python/functions';
 import { loadParser } from '../../python/parser';
 import { broken, isProblem, type Item, type Problem } from '../rows';
 import { chunksOf, decodeText, gunzip, type ByteSource } from './bytes';
@@ -48,6 +48,15 @@ export async function readPythonText(
   if (text.includes('\0'))
     throw new Error('the file has NUL bytes: it is binary, or UTF-16 and must be saved as UTF-8');
   return text;
+}
+
+/** What could not be read in a file: each function that is left out, and the first other line. */
+export function problemsIn(path: string, { functions, errorLine }: Findings): Problem[] {
+  const faults = functions.flatMap((found) => faultOf(found) ?? []);
+  const whole = faults.length === functions.length;
+  if (errorLine !== undefined && !faults.some(({ line }) => line === errorLine))
+    faults.push({ reason: 'the syntax cannot be read', line: errorLine });
+  return faults.map(({ reason, line }) => ({ ...broken(path, reason, line), whole }));
 }
 
 async function* readPython(

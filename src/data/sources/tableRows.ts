@@ -1,9 +1,9 @@
 // Turns a table's records into rows.
+import { FUNCTION_CHARACTERS } from '../../python/limits';
 import type { Parse } from '../../python/parser';
 import { readRowCode } from '../../python/rowCode';
 import { broken, type Item } from '../rows';
 import { columnFault, matchColumns, textOf, type ColumnMap, type Role } from './columns';
-import { LIMITS } from './limits';
 import type { Entry, Fields, FieldsEntry } from './records';
 import { splitNamed, splitOfTable, strictest } from './splitNames';
 
@@ -24,10 +24,10 @@ function rowOf(parse: Parse, entry: FieldsEntry, columns: ColumnMap, file: strin
   const split = strictest(splitNamed(cell('split')), splitNamed(group), splitOfTable(file));
   for (const role of columns.before ? (['before', 'after'] as const) : (['code'] as const)) {
     if (!cell(role).trim()) return broken(file, `the "${columns[role]}" field holds no text`, line);
-    if (cell(role).length > LIMITS.functionCharacters) {
+    if (cell(role).length > FUNCTION_CHARACTERS) {
       return broken(
         file,
-        `the function is over the limit of ${LIMITS.functionCharacters} characters`,
+        `the function is over the limit of ${FUNCTION_CHARACTERS} characters`,
         line,
       );
     }

@@ -199,5 +199,6 @@ export const PRESET_NOTES: Record<PresetName, string> = {
     'The three arms as LoRA adapters on SmolLM2-135M. Downloads 270 MB, and takes about an hour on two CPU cores.',
   small:
     'The three arms on a 10M-parameter model trained from scratch on CodeXGLUE. Sized for a laptop GPU.',
-  thesis: 'The thesis at its real size, from CodeBERT. Needs an 8 GB GPU and downloads about 3 GB.',
+  thesis:
+    'The thesis at its real size, from CodeBERT. Needs an 8 GB GPU and 16 GB of disk, and downloads about 3 GB.',
 };

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { askToKeep, measureSpace, type Space } from '../../storage/space';
   import { onMount } from 'svelte';
   import type { Picked } from '../../../workers/setup';
   import { collectGarbage } from '../../storage/files';
@@ -27,7 +28,7 @@
   };
   const job = new Job();
   let holdings = $state.raw<Holding[]>([]);
-  let space = $state({ usage: 0, quota: 1, persisted: false });
+  let space = $state<Space>({ persisted: false });
   let refused = $state(false);
 
   function change(doing: string, work: (signal: AbortSignal) => Promise<unknown>): void {
@@ -35,11 +36,7 @@
       await work(signal);
       await library.refresh();
       holdings = await listHoldings();
-      space = {
-        ...space,
-        ...(await navigator.storage.estimate()),
-        persisted: await navigator.storage.persisted(),
-      };
+      space = await measureSpace();
     });
   }
 
@@ -64,19 +61,22 @@
   <div class="row apart">
     <Figures
       figures={{
-        Used: bytes(space.usage),
-        'The browser allows': bytes(space.quota),
+        Used: bytes(space.usage ?? holdings.reduce((sum, holding) => sum + holding.bytes, 0)),
+        'The browser allows': space.quota === undefined ? 'it does not say' : bytes(space.quota),
         'When the disk is nearly full': space.persisted ? 'it is kept' : 'it may be cleared',
       }}
     />
     {#if !space.persisted}<button
-        onclick={() =>
-          change('Asking', async () => (refused = !(await navigator.storage.persist())))}
+        onclick={() => change('Asking', async () => (refused = !(await askToKeep())))}
       >
         Ask the browser to keep it
       </button>{/if}
   </div>
-  <progress aria-label="Share of the quota in use" value={space.usage} max={space.quota}></progress>
+  {#if space.quota}<progress
+      aria-label="Share of the quota in use"
+      value={space.usage}
+      max={space.quota}
+    ></progress>{/if}
   {#if refused}<p class="notice">
       The browser declined. A bookmark of this page may change its mind; until then, export the runs
       that matter.

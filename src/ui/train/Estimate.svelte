@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { measureSpace } from '../../storage/space';
   import type { Experiment } from '../../training/experiment/schema';
   import { bytes, compact, count, duration } from '../format';
   import { Job } from '../job.svelte';
@@ -19,10 +20,8 @@
       figures = {};
       await new Promise((resolve) => setTimeout(resolve, 300));
       const found = await inWorker('training', (api) => api.estimate(...request), signal);
-      const { quota = Infinity, usage = 0 } = await navigator.storage.estimate();
-      // Chrome hides the disk's size, and always reports 10 GiB to spare.
-      tooLarge =
-        found.diskBytes > quota - usage && Math.abs(quota - usage - 10 * 2 ** 30) > 2 ** 20;
+      const { quota = Infinity, usage = 0 } = await measureSpace();
+      tooLarge = found.diskBytes > quota - usage;
       figures = {
         Time: `about ${duration(found.seconds)}`,
         [found.device.backend === 'webgpu' ? 'GPU memory' : 'Memory']: bytes(found.memoryBytes),

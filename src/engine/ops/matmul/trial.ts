@@ -17,7 +17,7 @@ async function attempt(
   const device = gpuDevice();
   device.tuning = tuning;
   const numbers = new Float32Array(size * size).map((_, index) => ((index * 7) % 13) / 16 - 0.375);
-  let seconds: number = Infinity;
+  let seconds = Infinity;
   let values: Float32Array = numbers;
   for (let round = 0; round < 3; round++) {
     const start = performance.now();

@@ -133,6 +133,11 @@ test("the overlap counts the functions that a model's encoder learned from", asy
     JSON.parse(await lab('evaluate', 'other.jsonl', '--model', 'model', '--json')).overlap,
   ).toBe(12);
 
+  writeFiles({ 'other.jsonl': other.slice(1).join('\n') });
+  expect((await attempt(['run', 'out/report.json', '--out', 'out'])).stderr).toContain(
+    'encoder "code-code" has changed',
+  );
+
   writeFiles({ 'model/merges.txt': '' });
   const { code, stderr } = await attempt(['evaluate', 'other.jsonl', '--model', 'model']);
   expect([code, stderr]).toEqual([1, expect.stringContaining('merges are empty or cut short')]);

@@ -11,12 +11,32 @@ export interface LogicalLine {
   colon?: number;
 }
 
-const STRING = String.raw`"""(?:\\[^]|[^\\])*?(?:"""|$)|'''(?:\\[^]|[^\\])*?(?:'''|$)|"(?:\\\r?[^]|[^\\"\n])*"?|'(?:\\\r?[^]|[^\\'\n])*'?`;
-const TOKEN = new RegExp(String.raw`${STRING}|#[^\r\n]*|\\\r?\n|\r?\n|[()[\]{}:]`, 'g');
 /** No bracket can hold one, so a bracket that is never closed costs only its own function. */
 const DEFINITION = /[ \t]*(async[ \t]+)?(def|class)[ \t]+\w/y;
 
 export const blank = (text: string): string => ' '.repeat(text.length);
+
+/** One pattern for a whole string would overflow the stack on megabytes of data. */
+function endOfString(source: string, from: number, quote: string): number {
+  const stop = new RegExp(
+    String.raw`\\\r?[^]|${quote}${quote.length === 1 ? '|(?=\r?\n)' : ''}`,
+    'g',
+  );
+  stop.lastIndex = from;
+  for (let found; (found = stop.exec(source));)
+    if (!found[0].startsWith('\\')) return stop.lastIndex;
+  return source.length;
+}
+
+/** Strings, comments, line breaks, brackets and colons. */
+function* tokensOf(source: string): Generator<{ token: string; index: number }> {
+  const opening = /"""|'''|["'()[\]{}:]|#[^\r\n]*|\\?\r?\n/g;
+  for (let found; (found = opening.exec(source));) {
+    if (/^["']/.test(found[0]))
+      opening.lastIndex = endOfString(source, opening.lastIndex, found[0]);
+    yield { token: source.slice(found.index, opening.lastIndex), index: found.index };
+  }
+}
 
 export function* logicalLines(source: string): Generator<LogicalLine> {
   let from = 0;
@@ -37,7 +57,7 @@ export function* logicalLines(source: string): Generator<LogicalLine> {
       };
     [from, text, depth, colon] = [next, '', 0, undefined];
   }
-  for (const { 0: token, index } of source.matchAll(TOKEN)) {
+  for (const { token, index } of tokensOf(source)) {
     text += source.slice(from + text.length, index);
     const after = (DEFINITION.lastIndex = index + token.length);
     if (/^\r?\n/.test(token) && (depth <= 0 || DEFINITION.test(source))) {

@@ -10,6 +10,7 @@ import type { Experiment } from './experiment/schema';
 import { planMemory } from './memoryPlan';
 import { modelConfigOf } from './modelConfig';
 import { planStages } from './plan';
+import { changedSinceReport } from './report/report';
 import { runLock, runs, type Run } from './run';
 import { decodeArm, trainPhase } from './stages/arms';
 import { prepareBase } from './stages/base';
@@ -36,9 +37,7 @@ export function newRun(id: string, experiment: Experiment): Run {
 
 function checkReplay({ replays }: Run, input: 'data' | 'weights', hash: string | null): void {
   if (replays && replays[input] !== hash)
-    throw new Error(
-      `The ${input === 'data' ? 'data has' : 'pretrained weights have'} changed since the report was made, so its scores cannot be reproduced. Add --allow-changes to run it all the same.`,
-    );
+    throw changedSinceReport(input === 'data' ? 'The data has' : 'The pretrained weights have');
 }
 
 async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {

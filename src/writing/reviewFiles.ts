@@ -25,20 +25,21 @@ const placedIn = (files: readonly SourceFile[]): Placed[] =>
 /** A page cannot see where a folder lies, so it is the same project if half of its functions' names are. */
 async function findEarlier(folder: string, functions: readonly Placed[]) {
   const names = new Set(functions.map(({ name }) => name));
+  const stored = new Map(await reviews.entries());
   const namesakes = [];
-  for (let count = 1; ; count++) {
-    const name = count === 1 ? folder : `${folder} (${count})`;
-    const review = await reviews.get(name);
-    if (!review) {
-      const best = namesakes.sort((a, b) => b.share - a.share).at(0);
-      return best && best.share >= 0.5 ? best : { name, review, placed: [] };
-    }
+  for (const [name, review] of stored) {
+    if (name !== folder && name.replace(/ \(\d+\)$/, '') !== folder) continue;
     const placed = placedIn(await readLines<SourceFile>(review, 'sources'));
     const own = new Set(placed.map((one) => one.name));
     const shared = [...own].filter((one) => names.has(one)).length;
     const fewer = Math.min(own.size, names.size);
     namesakes.push({ name, review, placed, share: fewer === 0 ? 0.5 : shared / fewer });
   }
+  const best = namesakes.sort((a, b) => b.share - a.share).at(0);
+  if (best && best.share >= 0.5) return best;
+  let name = folder;
+  for (let count = 2; stored.has(name); count++) name = `${folder} (${count})`;
+  return { name, review: undefined, placed: [] };
 }
 
 /** Opening a folder again keeps what was decided, wherever its functions have gone. */

@@ -9,7 +9,7 @@ import { PRESETS } from '../../training/experiment/presets';
 import { isPreset, resolveExperiment } from '../../training/experiment/resolve';
 import type { Experiment } from '../../training/experiment/schema';
 import { toMarkdown } from '../../training/report/formats';
-import type { Report } from '../../training/report/report';
+import { changedSinceReport, type Report } from '../../training/report/report';
 import { resultsTable } from '../../training/report/tables';
 import { withLab, type Lab } from '../lab';
 import { prepareOutFolder, profileIn, rebased, writeResults } from '../outFolder';
@@ -69,6 +69,9 @@ async function importInputs(
   if (bertScore) bertScore.model = await lab.findModel(bertScore.model, base);
 }
 
+const datasetOf = (source: Source | null) =>
+  source && typeof source === 'object' && 'dataset' in source ? source.dataset : undefined;
+
 export async function run(
   what: string,
   options: {
@@ -91,6 +94,12 @@ export async function run(
   await prepareOutFolder(out);
   const report = await withLab({ profile: profileIn(out), backend }, async (lab) => {
     await importInputs(lab, experiment, isPreset(what) ? '.' : dirname(what), out);
+    // The report's hash of its data is of the three splits alone.
+    const moved = experiment.encoders.find(({ source }, index) => {
+      const before = datasetOf(written.encoders[index].source);
+      return before !== undefined && before !== datasetOf(source);
+    });
+    if (replays && moved) throw changedSinceReport(`The data of the encoder "${moved.name}" has`);
     const name = await lab.call('run', { experiment, replays });
     await writeResults(lab, out, name);
     return lab.call('reportOf', name);

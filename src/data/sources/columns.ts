@@ -46,7 +46,8 @@ function likenessToCode(text: string): number {
   return Number(isStatement.test(text) && !/^\w+:\/\/\S+$/.test(text));
 }
 
-const likenessToProse = (text: string) => Number(/\p{L}/u.test(text) && !DEFINITION.test(text));
+const likenessToProse = (text: string) =>
+  Number(/\p{L}/u.test(text) && text.search(DEFINITION) !== 0);
 const likenessToState = (text: string) => Number(text.includes('='));
 
 /** How well a value suits a role. Any value suits the others. */
@@ -59,7 +60,7 @@ const FITS: Partial<Record<Role, (text: string) => number>> = {
   end: likenessToState,
 };
 
-/** The first candidate that suits the role about as well as any. An empty column is a last resort. */
+/** The first candidate that suits the role nearly as well as the best. An empty column is a last resort. */
 function bestFor(role: Role, candidates: string[], sample: readonly Fields[]): string | undefined {
   const scores = candidates.map((name) => {
     const texts = sample.map((fields) => textOf(fields[name]).trim()).filter(Boolean);

@@ -87,6 +87,16 @@ test('a table of data in a Python file costs neither its functions nor the next 
   expect(process.memoryUsage().rss).toBeLessThan(1e9);
 });
 
+test.each([
+  ['a long string', `"${'a'.repeat(15e6)}"`],
+  ['escaped bytes', `b"${'\\x00'.repeat(3.5e6)}"`],
+  ['a string of many lines', `'''${'a\\x00"\n'.repeat(2e6)}'''`],
+])('%s in a Python file is passed over', async (_, literal) => {
+  expect(await read({ 'a.py': `DATA = ${literal}\n${define('a')}` })).toMatchObject([
+    { name: 'a' },
+  ]);
+});
+
 test('notebooks and tables that are passed over are counted', async () => {
   const items = await read({
     'p/a.py': define('a'),

@@ -67,3 +67,9 @@ export interface Report {
   examples: TestRow[];
   departures: Departure[];
 }
+
+/** Why a replay is refused. `subject` ends in its verb, as "The data has" does. */
+export const changedSinceReport = (subject: string): Error =>
+  new Error(
+    `${subject} changed since the report was made, so its scores cannot be reproduced. Add --allow-changes to run it all the same.`,
+  );

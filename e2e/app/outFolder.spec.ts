@@ -107,6 +107,9 @@ test('a test file is what is scored, on disk and on the hub, and the rest is div
     'hub.json': on({ hub: 'a/b', train: ['one.jsonl'], test: ['two.jsonl'] }),
   });
   await lab('run', 'disk.json', '--out', 'disk');
+  writeFiles({ 'train/a.jsonl': files['train.jsonl'], 'test/a.jsonl': files['test.jsonl'] });
+  await lab('run', 'disk.json', '--out', 'named', '--data', 'train/a.jsonl', 'test/a.jsonl');
+  expect(scoredPaths('named')).toEqual(['test/a.jsonl']);
   const { code, stderr } = await attempt(['run', 'hub.json', '--out', 'hub'], {
     env: { HF_ENDPOINT: hub.url },
   });

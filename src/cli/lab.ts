@@ -3,11 +3,13 @@ import { createWriteStream, existsSync, rmSync } from 'node:fs';
 import { copyFile, link, mkdtemp, realpath, stat } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { chromium, type Page } from 'playwright';
 import { DEFAULT_HUB } from '../data/hub/client';
 import type { PathsSource } from '../data/source';
+import { TABLE } from '../data/sources/kinds';
+import { splitNamed } from '../data/sources/splitNames';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 import type { Automation } from '../ui/automation';
@@ -75,10 +77,19 @@ export class Lab {
     await download.saveAs(path);
   }
 
-  /** Rows are named from the last part of each path, so they hash the same wherever they lie. */
+  /**
+   * Rows are named from the last part of each path, so they hash the same wherever they lie. A table
+   * also keeps a folder that names its split.
+   */
   async importPaths(from: PathsSource): Promise<{ dataset: string; name: string }> {
     const file = join(this.scratch, 'items.jsonl');
-    const nameOf = (path: string) => basename(resolve(path));
+    const folders = new Set(from.paths.map((path) => dirname(resolve(path))));
+    function nameOf(path: string): string {
+      const [folder, name] = [basename(dirname(resolve(path))), basename(resolve(path))];
+      return folders.size > 1 && TABLE.test(name) && splitNamed(folder)
+        ? `${folder}/${name}`
+        : name;
+    }
     let count = 0;
     await pipeline(async function* () {
       for await (const item of readPaths(from, nameOf)) {

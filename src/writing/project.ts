@@ -1,13 +1,9 @@
 // A project's Python files as text: which functions lack a docstring, and the patch that adds them.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { broken, type Problem } from '../data/rows';
-import {
-  findKind,
-  problemsIn,
-  PYTHON,
-  readPythonText,
-  type ReadOptions,
-} from '../data/sources/read';
+import { findKind, PYTHON } from '../data/sources/kinds';
+import { problemsIn, readPythonText } from '../data/sources/pythonFile';
+import { type ReadOptions } from '../data/sources/read';
 import { firstSight, type TreeNode } from '../data/sources/tree';
 import { messageOf } from '../errors';
 

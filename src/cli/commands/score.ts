@@ -1,6 +1,6 @@
 import { plainName } from '../../data/sources/columns';
-import { readEntries } from '../../data/sources/read';
 import type { Entry } from '../../data/sources/records';
+import { readEntries } from '../../data/sources/table';
 import { isFolder } from '../../data/sources/tree';
 import { messageOf } from '../../errors';
 import { scoreRows, summarize } from '../../metrics/scores';

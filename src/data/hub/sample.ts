@@ -6,8 +6,8 @@ import type { HubSource } from '../source';
 import type { ByteSource } from '../sources/bytes';
 import { LIMITS } from '../sources/limits';
 import { parquetBlocks, type Block } from '../sources/parquet';
-import { chooseColumns } from '../sources/read';
 import { parseJsonLine } from '../sources/records';
+import { chooseColumns } from '../sources/table';
 import { TableReader } from '../sources/tableRows';
 import type { Hub } from './client';
 
@@ -97,7 +97,7 @@ export async function sampleHub<Kept>(
     // A little more than this block's due, in case later ones fall short.
     const share = Math.max(LEAST_SHARE, (1.1 * needed) / Math.max(1, unread));
     const entries = await block.read();
-    const reader = new TableReader(parse, block.path, columns, entries);
+    const reader = new TableReader(parse, { path: block.path }, columns, entries);
     const goal = taken.length + Math.min(needed, Math.ceil(share * entries.length));
     for (const entry of random.shuffled(entries)) {
       const kept = sampling.keep(reader.read(entry));

@@ -1,6 +1,6 @@
 // The Python files that a commit edited, whether or not it renamed them.
 import { readBlob, readTree, type TreeEntry } from 'isomorphic-git';
-import { PYTHON } from './read';
+import { PYTHON } from './kinds';
 
 export type Repository = Omit<Parameters<typeof readTree>[0], 'oid'>;
 

@@ -9,7 +9,7 @@ import { fromBytes } from './bytes';
 import { isExcluded, userRule } from './exclusions';
 import { editedFiles, type Repository } from './gitEdits';
 import { gitFiles } from './gitFiles';
-import { readPythonText } from './read';
+import { readPythonText } from './pythonFile';
 import { isFolder, textAt, type FolderNode } from './tree';
 
 type Functions = Map<string, PythonFunction[]>;

@@ -18,10 +18,11 @@ export function splitNamed(text: string): SplitName | undefined {
   return named.length === 1 ? named[0][0] : undefined;
 }
 
-/** By the file's name, or by its folder's if that is nothing but a split's. */
-export function splitOfTable(path: string): SplitName | undefined {
+/** By the file's name, or by its folder's if that is nothing but a split's and is not `home`. */
+export function splitOfTable(path: string, home?: string): SplitName | undefined {
   const [file, folder = ''] = path.split(/[/\\]/).reverse();
-  return splitNamed(file) ?? (/^(split=)?[a-z]+$/i.test(folder) ? splitNamed(folder) : undefined);
+  const isNamed = /^(split=)?[a-z]+$/i.test(folder) && path !== `${home}${file}`;
+  return splitNamed(file) ?? (isNamed ? splitNamed(folder) : undefined);
 }
 
 /** Where marks disagree, the first that holds a row out counts. */

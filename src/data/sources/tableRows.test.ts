@@ -134,3 +134,7 @@ test("splits are known by a file's name, its folder's, a key or a cell", async (
     'train validation - test validation test test train -',
   );
 });
+
+test('the one folder that holds all the data marks no split', async () => {
+  expect(await read({ 'dev/rows.jsonl': jsonl(RECORDS[0]) })).toMatchObject([{ split: undefined }]);
+});

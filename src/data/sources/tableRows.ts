@@ -2,13 +2,19 @@
 import { FUNCTION_CHARACTERS } from '../../python/limits';
 import type { Parse } from '../../python/parser';
 import { readRowCode } from '../../python/rowCode';
-import { broken, type Item } from '../rows';
+import { broken, type Item, type SplitName } from '../rows';
 import { columnFault, matchColumns, textOf, type ColumnMap, type Role } from './columns';
 import type { Entry, Fields, FieldsEntry } from './records';
-import { splitNamed, splitOfTable, strictest } from './splitNames';
+import { splitNamed, strictest } from './splitNames';
 
 /** The rows whose content decides what the columns mean. */
 export const SAMPLE_ROWS = 50;
+
+export interface TableFile {
+  path: string;
+  /** The split that its name marks. */
+  split?: SplitName;
+}
 
 function holdsQuoted(code: string, docstring: string): boolean {
   const [opening] = docstring.split('\n', 1);
@@ -17,11 +23,16 @@ function holdsQuoted(code: string, docstring: string): boolean {
     .some((part, index) => index % 2 === 1 && part.trimStart().startsWith(opening));
 }
 
-function rowOf(parse: Parse, entry: FieldsEntry, columns: ColumnMap, file: string): Item {
+function rowOf(
+  parse: Parse,
+  entry: FieldsEntry,
+  columns: ColumnMap,
+  { path: file, split: ofFile }: TableFile,
+): Item {
   const { fields, line, group = '' } = entry;
   const cell = (role: Role) => (columns[role] === undefined ? '' : textOf(fields[columns[role]]));
   const origin = { project: cell('project').trim(), path: cell('path').trim() || file };
-  const split = strictest(splitNamed(cell('split')), splitNamed(group), splitOfTable(file));
+  const split = strictest(splitNamed(cell('split')), splitNamed(group), ofFile);
   for (const role of columns.before ? (['before', 'after'] as const) : (['code'] as const)) {
     if (!cell(role).trim()) return broken(file, `the "${columns[role]}" field holds no text`, line);
     if (cell(role).length > FUNCTION_CHARACTERS) {
@@ -89,7 +100,7 @@ export class TableReader {
 
   constructor(
     private readonly parse: Parse,
-    private readonly file: string,
+    private readonly file: TableFile,
     private readonly chosen: ColumnMap,
     opening: readonly Entry[],
   ) {
@@ -115,7 +126,7 @@ export class TableReader {
   read(entry: Entry): Item {
     const { columns, fault = '' } = this.readingOf(entry);
     return 'fault' in entry || fault
-      ? broken(this.file, fault, entry.line)
+      ? broken(this.file.path, fault, entry.line)
       : rowOf(this.parse, entry, columns, this.file);
   }
 }

@@ -119,7 +119,7 @@ async function* walk(
   }
 }
 
-const folderOf = (path: string) => path.replace(/[^/\\]*$/, '');
+export const folderOf = (path: string): string => path.replace(/[^/\\]*$/, '');
 
 /**
  * The wanted files under a folder, in order of name. A file that is itself given is found whatever

@@ -18,7 +18,9 @@ export function flatten(value: unknown, path = ''): [string, string][] {
       key === 'name' ? [] : flatten(inner, join(key)),
     );
   }
-  return [[path, typeof value === 'string' ? value : JSON.stringify(value)]];
+  // An imported data set is told by its name and hash, and not by where its files lay.
+  const shown = isFields(value) && 'dataset' in value ? { ...value, from: undefined } : value;
+  return [[path, typeof shown === 'string' ? shown : JSON.stringify(shown)]];
 }
 
 /** `values` has one entry for each experiment, undefined where it lacks the setting. */

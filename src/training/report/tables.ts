@@ -179,7 +179,7 @@ export function examplesTable(report: Report): TextTable {
 export function departuresTable({ departures }: Report): TextTable {
   return {
     title: 'Departures from the thesis',
-    header: ['RunContext', 'Thesis', 'This run'],
+    header: ['Setting', 'Thesis', 'This run'],
     rows: departures.map(({ path, thesis, here }) => [path, thesis, here]),
   };
 }

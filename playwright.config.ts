@@ -20,6 +20,7 @@ export default defineConfig({
   webServer: { command: `node dist/cli/main.js serve --port ${port}`, port: Number(port) },
   projects: [
     { name: 'app', testDir: 'e2e/app' },
+    { name: 'extended', testDir: 'e2e/extended' },
     { name: 'shared-data', testDir: 'e2e/shared' },
     { name: 'install', testDir: 'e2e/install', timeout: 900_000 },
     { name: 'reference', testDir: 'e2e/reference', testMatch: '*.spec.ts', timeout: 900_000 },

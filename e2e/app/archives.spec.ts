@@ -1,7 +1,8 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { readFileSync } from 'node:fs';
 import { expect } from 'playwright/test';
-import { lengthened } from '../support/micro';
+import { madeUpFunctions } from '../../src/testing/madeUp';
+import { lengthened, MICRO } from '../support/micro';
 import {
   button,
   downloaded,
@@ -125,4 +126,32 @@ test('a damaged, cut or newer archive is refused, and leaves nothing', async ({ 
     await expect(page.getByRole('alert')).toContainText(reason);
   }
   expect([await stored(page, 'run'), await stored(page, 'stage')]).toEqual([[], []]);
+});
+
+test("splits of format 1 that may have ignored the data's marks are not given to a new run", async ({
+  page,
+}) => {
+  const rows = madeUpFunctions(100).map(({ whole }, row) =>
+    JSON.stringify({ code: whole, split: row < 10 ? 'test' : '' }),
+  );
+  const source = await importProject(page, { 'rows.jsonl': rows.join('\n') });
+  const untrained = { ...MICRO, encoders: [], arms: [{ name: 'plain', schedule: [] }] };
+  await start(page, untrained, source);
+  await expectStatus(page, 'finished');
+  const [{ id }] = (await latestRun(page)).stages;
+  await page.evaluate(async (key) => {
+    const done = (request) =>
+      new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await done(indexedDB.open('docstring-lab'));
+    const records = database.transaction('records', 'readwrite').objectStore('records');
+    const { value } = await done(records.get(key));
+    delete value.state.marks;
+    await done(records.put({ format: 1, value }, key));
+  }, `stage/${id}`);
+  await start(page, { ...untrained, name: 'again' }, source);
+  await expectStatus(page, 'finished');
+  expect((await latestRun(page)).stages[0]).toMatchObject({
+    status: 'done',
+    id: expect.not.stringMatching(id),
+  });
 });

@@ -167,7 +167,9 @@ test('data: what was left out, column mapping, search, and cancelling', async ({
     'venv/a.py': 'def g(): pass',
   });
   await expect(
-    page.getByText(/project\/bad.py:1: .*syntax error.*project\/venv\/: a virtual environment/s),
+    page.getByText(
+      /project\/bad.py:1: .*syntax that cannot be read.*project\/venv\/: a virtual environment/s,
+    ),
   ).toBeVisible();
   await page.getByLabel('Search the rows').fill('MERGE_');
   await expect(page.getByText('1 to 18 of 18')).toBeVisible();

@@ -1,6 +1,7 @@
 // `npm run test:reference`: builds a pinned Python environment, has it record what the reference
 // libraries compute, and holds the lab to that on both backends.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 
@@ -19,14 +20,15 @@ run(python, 'e2e/reference/small_model.py', '.venv/records/small.json');
 run(python, 'e2e/reference/pretrained.py', 'real', data, '.venv/records');
 run(python, 'e2e/reference/families.py', 'tiny', '.venv/records/families');
 run(python, 'e2e/reference/families.py', 'real', data, '.venv/records');
-run(
-  process.execPath,
-  'node_modules/vitest/vitest.mjs',
-  'run',
-  '--project',
-  'parity-*',
-  '--project',
-  'capacity',
-  '--no-file-parallelism',
-);
-run(process.execPath, 'node_modules/playwright/cli.js', 'test', '--project', 'reference');
+
+// In Node, WASM has one thread, so the large models are measured beside the other checks.
+const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project'];
+const capacity = spawn(process.execPath, [...vitest, 'capacity'], { stdio: 'inherit' });
+try {
+  run(process.execPath, ...vitest, 'parity-*', '--no-file-parallelism');
+  run(process.execPath, 'node_modules/playwright/cli.js', 'test', '--project', 'reference');
+} catch (error) {
+  capacity.kill();
+  throw error;
+}
+process.exitCode = (await once(capacity, 'exit'))[0] ?? 1;

@@ -1,4 +1,5 @@
 // What takes up the browser's storage, and deleting it without breaking any run that remains.
+import { CHUNK_BYTES } from '../data/sources/hash';
 import { SPLIT_NAMES } from '../data/splits';
 import { KINDS, Table, type Kind, type StoredRecord } from '../storage/database';
 import { collectGarbage } from '../storage/files';
@@ -14,10 +15,15 @@ export interface Holding {
   neededBy: string[];
 }
 
-const bytesOf = ({ files }: StoredRecord) =>
-  [
-    ...new Map(Object.values(files).map((file) => [file?.chunks.join(), file?.size ?? 0])).values(),
-  ].reduce((sum, size) => sum + size, 0);
+/** A chunk that several files share is stored once. */
+function bytesOf(...records: StoredRecord[]): number {
+  const sizes = new Map<string, number>();
+  for (const file of records.flatMap(({ files }) => Object.values(files)))
+    file?.chunks.forEach((hash, index) =>
+      sizes.set(hash, Math.min(CHUNK_BYTES, file.size - index * CHUNK_BYTES)),
+    );
+  return [...sizes.values()].reduce((sum, size) => sum + size, 0);
+}
 
 const needs = (run: Run, kind: Kind, id: string) =>
   needsOf(run).some((need) => need.kind === kind && need.id === id);
@@ -40,9 +46,9 @@ export async function listHoldings(): Promise<Holding[]> {
   const stageRecords = await stages.entries();
   const holdings = all.map((run): Holding => {
     const own = ownStages(run, all);
-    const bytes = stageRecords.reduce(
-      (sum, [id, record]) => sum + (own.has(id) ? bytesOf(record) : 0),
-      bytesOf(run),
+    const bytes = bytesOf(
+      run,
+      ...stageRecords.flatMap(([id, record]) => (own.has(id) ? [record] : [])),
     );
     return { kind: 'run', id: run.id, name: run.experiment.name, bytes, neededBy: [] };
   });

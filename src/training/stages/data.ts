@@ -12,11 +12,9 @@ import { Random } from '../../engine/random';
 import { datasetRows, datasets } from '../../storage/datasets';
 import { readLines, storeLines } from '../../storage/files';
 import type { Experiment } from '../experiment/schema';
+import { stages, type StageRecord } from '../run';
 import type { Pipeline } from './pipeline';
 import type { Stage } from './stage';
-
-/** Raise this when the same rows would be split otherwise. A run that has its splits keeps them. */
-const SPLIT_RULES = 2;
 
 function hubSourceOf(source: Source): HubSource | undefined {
   if (typeof source === 'string') return source === 'starter' ? undefined : HUB_DATA[source];
@@ -109,6 +107,23 @@ async function loadPairs(
   return pairs;
 }
 
+interface SplitState extends Pick<Corpus, 'unit' | 'dropped'> {
+  /** Splits of format 1 lack this: they honoured the data's marks only if it had all three. */
+  marks?: true;
+}
+
+/** Whether another run stored these splits against the data's marks. A run keeps its own. */
+async function ignoredMarks(pipeline: Pipeline, identity: unknown): Promise<boolean> {
+  const { run } = pipeline;
+  const id = await pipeline.idOf('data', identity);
+  const record = (await stages.get(id)) as StageRecord<SplitState> | undefined;
+  if (!record?.state || record.state.marks || record.state.unit === 'source') return false;
+  if (run.stages.some((view) => view.id === id)) return false;
+  const remote = hubSourceOf(run.experiment.data.source);
+  const splits = await Promise.all(SPLIT_NAMES.map((name) => readLines<Pair>(record, name)));
+  return (remote?.validation ?? remote?.test) !== undefined || splits.flat().some(isHeldOut);
+}
+
 export async function prepareData(
   pipeline: Pipeline,
   hub: Hub,
@@ -119,11 +134,10 @@ export async function prepareData(
     source: await sourceIdentity(experiment.data.source),
     sourceTokens: null,
     targetTokens: null,
-    rules: SPLIT_RULES,
   };
-  const done = await pipeline.stage<Pick<Corpus, 'unit' | 'dropped'>>(
+  const done = await pipeline.stage<SplitState>(
     'data',
-    identity,
+    (await ignoredMarks(pipeline, identity)) ? { ...identity, marks: true } : identity,
     async (stage) => {
       const dropped: Dropped = {};
       const corpus = buildCorpus(
@@ -139,17 +153,15 @@ export async function prepareData(
         validation: await storeLines(corpus.validation),
         test: await storeLines(corpus.test),
       });
-      await stage.commit(write, { unit: corpus.unit, dropped }, true);
+      await stage.commit(write, { unit: corpus.unit, dropped, marks: true }, true);
     },
-    { pinned: true },
   );
   const [trainPairs, validationPairs, testPairs] = await Promise.all(
     SPLIT_NAMES.map((name) => readLines<Pair>(done, name)),
   );
   return {
-    unit: 'source',
-    dropped: {},
-    ...done.state,
+    unit: done.state?.unit ?? 'source',
+    dropped: done.state?.dropped ?? {},
     train: trainPairs,
     validation: validationPairs,
     test: testPairs,

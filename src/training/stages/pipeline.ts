@@ -27,19 +27,18 @@ export class Pipeline {
     return result;
   }
 
-  /**
-   * A stage that is run only if none with the same identity has finished. `work` must commit it.
-   * A `pinned` one stays the one that this run finished, whatever its identity has become.
-   */
+  idOf(key: string, identity: unknown): Promise<string> {
+    return identify([NUMERICS, this.viewOf(key).kind, identity]);
+  }
+
+  /** A stage that is run only if none with the same identity has finished. `work` must commit it. */
   async stage<State = undefined>(
     key: string,
     identity: unknown,
     work: (stage: Stage<State>) => Promise<void>,
-    { pinned = false } = {},
   ): Promise<Finished<State>> {
     const view = this.viewOf(key);
-    const kept = pinned && view.id && (await stages.get(view.id))?.finished ? view.id : undefined;
-    const id = kept ?? (await identify([NUMERICS, view.kind, identity]));
+    const id = await this.idOf(key, identity);
     const own = view.id === id && view.status !== 'reused';
     view.id = id;
     await runs.put(this.run.id, this.run);

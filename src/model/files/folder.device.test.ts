@@ -47,6 +47,7 @@ test.each([
     },
     /asks for builtins.print/,
   ],
-])('a model that cannot be loaded is refused with the reason (%#)', (changes, reason) =>
-  { const folder = folderWith(changes);
- return expect(openModel({ folder, base: folder })).rejects.toThrow(reason); });
+])('a model that cannot be loaded is refused with the reason (%#)', (changes, reason) => {
+  const folder = folderWith(changes);
+  return expect(openModel({ folder, base: folder })).rejects.toThrow(reason);
+});

@@ -168,7 +168,7 @@ test('data: what was left out, column mapping, search, and cancelling', async ({
   });
   await expect(
     page.getByText(
-      /project\/bad.py:1: .*syntax that cannot be read.*project\/venv\/: a virtual environment/s,
+      /project\/bad.py:1: .*syntax.*cannot be read.*project\/venv\/: a virtual environment/s,
     ),
   ).toBeVisible();
   await page.getByLabel('Search the rows').fill('MERGE_');

@@ -69,7 +69,11 @@ export function describeProblem({ path, line, reason }: Problem): string {
 /** The shape in which rows are printed and exported. The lab reads it back. */
 export function rowToJson(row: Row): Record<string, unknown> {
   const origin = { repo: row.project || undefined, path: row.path, split: row.split };
-  if (row.kind === 'state') return { ...origin, start: row.start, code: row.code, end: row.end };
+  if (row.kind === 'state') {
+    // Without a project, its path is only that of the table that it came from.
+    const path = row.project ? row.path : undefined;
+    return { ...origin, path, start: row.start, code: row.code, end: row.end };
+  }
   if (row.kind === 'revision')
     return {
       ...origin,

@@ -11,6 +11,7 @@ const LAYERS = [
   ['ui', 'cli', 'build'],
   ['workers'],
   ['bench', 'map', 'writing'],
+  ['doctor'],
   ['training'],
   ['decoding', 'metrics', 'storage'],
   ['model', 'data'],

@@ -4,7 +4,7 @@ import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
 import type { Source } from '../src/data/source';
 import type { BackendChoice } from '../src/engine/chooseBackend';
-import { openDevice } from '../src/engine/openDevice';
+import { openChecked } from '../src/doctor/openChecked';
 import { choosePoints } from '../src/map/points';
 import { MapSpace, type EncoderChoice, type Method } from '../src/map/space';
 import { ModelLoader } from '../src/model/loader';
@@ -19,7 +19,7 @@ const spaces: MapSpace[] = [];
 
 const api = {
   async open(source: Source, count: number, backend: BackendChoice) {
-    await openDevice(backend);
+    await openChecked(backend);
     return (chosen = choosePoints(await localRows(source), count));
   },
   /** `onProgress` is told each further share of the embedding, and then of a UMAP layout. */

@@ -3,7 +3,7 @@ import './setup';
 import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
 import type { BackendChoice } from '../src/engine/chooseBackend';
-import { openDevice } from '../src/engine/openDevice';
+import { openChecked, reopenFor } from '../src/doctor/openChecked';
 import { Control } from '../src/training/control';
 import { estimate } from '../src/training/estimate';
 import type { Experiment } from '../src/training/experiment/schema';
@@ -28,7 +28,7 @@ const api = {
     { experiment, backend, hub }: Pick<RunRequest, 'experiment' | 'backend' | 'hub'>,
     rows?: number,
   ) {
-    const device = await openDevice(backend);
+    const device = await openChecked(backend);
     return {
       device,
       ...(await estimate(experiment, await modelConfigOf(experiment, new Hub(hub)), rows)),
@@ -39,7 +39,7 @@ const api = {
     show: (run: Run) => void,
   ): Promise<Run> {
     const earlier = await runs.get(id);
-    await openDevice(earlier?.device.backend ?? backend);
+    await (earlier ? reopenFor(earlier) : openChecked(backend));
     return runExperiment(
       { ...(earlier ?? newRun(id, experiment)), replays },
       new Hub(hub, () => control.check()),

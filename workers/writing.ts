@@ -5,7 +5,7 @@ import { Hub } from '../src/data/hub/client';
 import type { Source } from '../src/data/source';
 import type { Decoding } from '../src/decoding/settings';
 import type { BackendChoice } from '../src/engine/chooseBackend';
-import { openDevice } from '../src/engine/openDevice';
+import { openChecked } from '../src/doctor/openChecked';
 import { ModelLoader } from '../src/model/loader';
 import { describeDownload } from '../src/storage/modelRecords';
 import type { DownloadProgress } from '../src/storage/models';
@@ -45,7 +45,7 @@ const api = {
   open(backend: BackendChoice, hubUrl: string, show?: (doing: string) => Promise<void>) {
     onDownload = show && ((...progress) => show(describeDownload(...progress)));
     hub = new Hub(hubUrl);
-    return openDevice(backend);
+    return openChecked(backend);
   },
   /** Resolves to undefined if a request with a later ticket has overtaken it. */
   async explain(

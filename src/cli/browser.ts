@@ -62,6 +62,8 @@ export function launchOptions(
   }
   // Headless Chromium offers no WebGPU adapter without these, and on Linux no GPU without Vulkan.
   const args = ['--enable-unsafe-webgpu', '--enable-gpu', '--ignore-gpu-blocklist'];
+  // Without this, the profile's timestamps are rounded to 0.1 ms.
+  args.push('--enable-webgpu-developer-features');
   // On Windows, Chrome ignores the page's preference among several GPUs.
   args.push('--force_high_performance_gpu');
   if (process.platform === 'linux' && ['/dev/dri', '/dev/nvidiactl'].some(existsSync)) {

@@ -16,7 +16,7 @@ import type { Automation } from '../ui/automation';
 import { launchOptions, snapFolderOf } from './browser';
 import { readPaths } from './disk';
 import { localBaseOf, modelFilesIn } from './modelFolders';
-import { endProgress, showProgress } from './progress';
+import { endProgress, showProgress, warn } from './progress';
 import { serve } from './server';
 
 /** Browser storage belongs to an origin. This one is the same whatever port is free. */
@@ -155,6 +155,7 @@ export async function withLab<Result>(
     try {
       const [page] = context.pages();
       await page.exposeFunction('showProgress', showProgress);
+      await page.exposeFunction('showWarning', warn);
       await page.goto(`http://${HOST}/#/automation`);
       await page.waitForSelector('#automation', { state: 'attached' });
       const lab = new Lab(page, scratch, snapFolder !== undefined);

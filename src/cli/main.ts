@@ -189,6 +189,14 @@ program
     ),
   );
 
+program
+  .command('doctor')
+  .description('check the GPU against the CPU, and print a report of this machine')
+  .option('--json', 'print JSON')
+  .action(async (options: { json?: boolean }) =>
+    (await import('./commands/doctor')).doctor(options),
+  );
+
 // npm runs a script in its package's folder, and paths are meant from the caller's.
 const { npm_package_name: running, npm_lifecycle_event: script, INIT_CWD } = process.env;
 if (running === packageName && script === 'lab' && INIT_CWD) process.chdir(INIT_CWD);

@@ -26,14 +26,17 @@ export class Search {
   /** Best first. */
   finished: Hypothesis[] = [];
 
-  /** `row` is the source's index in its batch. */
   constructor(
     private readonly settings: Decoding,
     private readonly stopping: Stopping,
     private readonly start: Tokens,
-    row: number,
   ) {
-    this.live = [{ tokens: start, logProbability: 0, parent: row }];
+    this.live = [{ tokens: start, logProbability: 0, parent: 0 }];
+  }
+
+  /** How many more its live beams may write. */
+  get tokensLeft(): number {
+    return this.settings.maxTokens - (this.live[0].tokens.length - this.start.length);
   }
 
   /** `best` has `2 * beams` (log-probability, token) pairs for each row; ours begin at `firstRow`. */

@@ -2,20 +2,20 @@
 import type { Tokenizer } from '../data/tokenizer/tokenizer';
 import type { Model } from '../model/model';
 import { groupByTokens, type Tokens } from '../model/packing';
-import { beamSearch } from './beamSearch';
+import { batchTokens, beamSearch, tokensNeeded } from './beamSearch';
 import type { Decoding } from './settings';
 
-/** These bound one search's logits and activations, and its key/value cache. */
-const BATCH_TOKENS = 12_288;
-const CACHE_BYTES = 2 ** 28;
+/** Each part is a few batches' worth, so that little of its time goes on the last outputs to end. */
+const BATCHES_PER_PART = 4;
 
-export function searchBatches(
+/** Cuts sources into parts that can be written, and saved, one after another. */
+export function searchParts(
   model: Model,
   sources: readonly Tokens[],
-  { beams, maxTokens }: Decoding,
+  decoding: Decoding,
 ): Tokens[][] {
-  const budget = Math.min(BATCH_TOKENS, CACHE_BYTES / model.kvCacheBytes);
-  return groupByTokens(sources, ({ length }) => length + beams * Math.max(16, maxTokens), budget);
+  const budget = BATCHES_PER_PART * batchTokens(model);
+  return groupByTokens(sources, (source) => tokensNeeded(source, decoding), budget);
 }
 
 export async function writeSummaries(
@@ -23,7 +23,8 @@ export async function writeSummaries(
   tokenizer: Tokenizer,
   sources: readonly Tokens[],
   decoding: Decoding,
+  afterStep?: () => Promise<void>,
 ): Promise<string[]> {
-  const found = await beamSearch(model, sources, decoding, tokenizer.stopping);
+  const found = await beamSearch(model, sources, decoding, tokenizer.stopping, afterStep);
   return found.map(([best]) => tokenizer.decodeTarget(best.tokens));
 }

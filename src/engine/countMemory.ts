@@ -44,7 +44,7 @@ class CountingBackend extends tf.KernelBackend {
 }
 
 /** The peak of allocated bytes during `work`, which must create every matrix that it uses. */
-export async function countMemory(work: () => void): Promise<number> {
+export async function countMemory(work: () => unknown): Promise<number> {
   const real = device();
   const backend = new CountingBackend();
   tf.registerBackend('counting', () => backend, -1);
@@ -52,7 +52,7 @@ export async function countMemory(work: () => void): Promise<number> {
   setDevice({
     info: real.info,
     capacity: Infinity,
-    skipsKernels: true,
+    dryRun: true,
     allocate: (shape, dtype) => backend.allocate(shape, dtype),
     write: () => undefined,
     read: ({ rows, columns }) => Promise.resolve(new Float32Array(rows * columns)),
@@ -62,7 +62,7 @@ export async function countMemory(work: () => void): Promise<number> {
     },
   });
   try {
-    work();
+    await work();
     return backend.peakBytes;
   } finally {
     setDevice(real);

@@ -12,13 +12,16 @@ export interface DeviceInfo {
   software: boolean;
   /** Whether matrices can be kept in 16 bits. */
   halfPrecision: boolean;
+  /** Whether products use a GPU's matrix units, which round differently. */
+  subgroupMatrices?: boolean;
 }
 
 export interface Device {
   readonly info: DeviceInfo;
   /** The most bytes that tensors can take, where the backend has a hard limit. */
   readonly capacity: number;
-  readonly skipsKernels?: boolean;
+  /** In a dry run, memory and dispatches are only counted. */
+  readonly dryRun?: boolean;
   /** Contents are unspecified. The tensor belongs to the enclosing `tf.tidy`. */
   allocate(shape: [number, number], dtype: DataType): Tensor;
   /** `matrix` must be contiguous and 32-bit, here and in `read`. */
@@ -49,7 +52,8 @@ export function perBackend<Args extends unknown[]>(
   forms: Record<BackendName, (...args: Args) => void>,
 ): (...args: Args) => void {
   return (...args) => {
-    const { info, skipsKernels } = device();
-    if (!skipsKernels) forms[info.backend](...args);
+    const { info, dryRun } = device();
+    // A GPU form runs even so, as it allocates, and stops short of its dispatches by itself.
+    if (!dryRun || info.backend === 'webgpu') forms[info.backend](...args);
   };
 }

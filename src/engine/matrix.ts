@@ -33,6 +33,12 @@ export function allocateFloats(rows: number, columns: number, half: boolean): Ma
   return { ...matrix, columns, stride: columns, half };
 }
 
+/** On a GPU, pads each row to a multiple of 64, so that a vocabulary of any size is read four at a time. */
+export function allocatePadded(rows: number, columns: number): Matrix {
+  const multiple = device().info.backend === 'webgpu' ? 64 : 1;
+  return { ...allocate(rows, Math.ceil(columns / multiple) * multiple), columns };
+}
+
 export function allocateLike({ rows, columns, half }: Matrix): Matrix {
   return allocateFloats(rows, columns, half);
 }

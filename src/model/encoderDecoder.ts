@@ -1,11 +1,6 @@
 // What RoBERTa and T5 share: a decoder that attends to an encoder's output, in training and in decoding.
-import { disown, scoped, upload, type Matrix } from '../engine/matrix';
-import {
-  attentionLayout,
-  pairSpans,
-  type Layout,
-  type Segment,
-} from '../engine/ops/attention/layout';
+import { scoped, upload, type Matrix } from '../engine/matrix';
+import { attentionLayout, pairSpans, type Layout } from '../engine/ops/attention/layout';
 import { Pass } from '../engine/pass';
 import { KvCache } from './kvCache';
 import {
@@ -16,8 +11,9 @@ import {
   type Example,
   type Prediction,
 } from './model';
-import { pack, type Packed, type Tokens } from './packing';
+import { pack, type Inputs } from './packing';
 import { withinSequences, type SelfAttention } from './selfAttention';
+import { SourceCache } from './sourceCache';
 
 /** The source, as the decoder sees it. */
 export interface CrossAttention {
@@ -37,7 +33,7 @@ export abstract class EncoderDecoder extends Model {
   protected abstract projectMemory(pass: Pass, layer: number, memory: Matrix): Matrix;
   protected abstract runDecoder(
     pass: Pass,
-    tokens: Omit<Packed, 'spans'>,
+    tokens: Inputs,
     self: SelfAttention,
     cross: CrossAttention,
   ): Prediction;
@@ -63,44 +59,40 @@ export abstract class EncoderDecoder extends Model {
     });
   }
 
-  /** A source's keys and values are made once, and shared by its beams. */
-  prefill(prompts: readonly Tokens[], beams: number): DecodeSession {
+  startDecoding(capacity: number): DecodeSession {
     const pass = new Pass();
-    const batch = pack(prompts);
-    const kvCache = new KvCache(prompts.length, beams);
-    const { memory, sourceIds, projected } = scoped(() => {
-      const states = this.hiddenStates(pass, batch);
-      const { decoderLayers: length } = this.architecture;
-      return {
-        memory: states,
-        sourceIds: upload(batch.ids),
-        projected: Array.from({ length }, (_, layer) => this.projectMemory(pass, layer, states)),
-      };
-    });
-    let sourceOfRow = batch.spans;
+    const kvCache = new KvCache(capacity);
+    const sources = new SourceCache();
     return {
-      starts: prompts.map(() => [this.startToken]),
-      step: (ids, parents) => {
-        sourceOfRow = parents.map((parent) => sourceOfRow[parent]);
-        const segments: Segment[] = [];
-        sourceOfRow.forEach((keys, row) => {
-          const last = segments.at(-1);
-          if (last?.keys === keys)
-            last.queries = { ...last.queries, length: last.queries.length + 1 };
-          else segments.push({ queries: { start: row, length: 1 }, keys });
+      prefill: (prompts) => {
+        scoped(() => {
+          const memory = this.hiddenStates(pass, pack(prompts));
+          const { decoderLayers: length } = this.architecture;
+          const projected = Array.from({ length }, (_, layer) =>
+            this.projectMemory(pass, layer, memory),
+          );
+          sources.add(prompts, [memory, ...projected]);
         });
-        const { positionIds, selfAttention } = kvCache.step(parents);
+        kvCache.addEmpty(prompts.length);
+        return prompts.map(() => [this.startToken]);
+      },
+      step: (ids) => {
+        const { positionIds, selfAttention } = kvCache.step();
+        const [memory, ...projected] = sources.matrices;
         const { hidden, copy } = this.runDecoder(pass, { ids, positionIds }, selfAttention, {
+          ...sources.step(),
           memory,
-          sourceIds,
-          layout: attentionLayout(segments),
           keysValues: (layer) => projected[layer],
         });
         return { logits: this.logits(hidden), copy };
       },
+      select(parents) {
+        kvCache.select(parents);
+        sources.select(parents);
+      },
       dispose() {
-        [memory, sourceIds, ...projected].forEach(disown);
         kvCache.dispose();
+        sources.dispose();
       },
     };
   }

@@ -1,70 +1,101 @@
-// The keys and values of the tokens decoded so far. Rows are only ever appended: a sequence is a list
-// of rows, so beams share their past, and following a beam to its parent copies nothing on the device.
+// The keys and values of the sequences being decoded, in buffers of a fixed size that are written in
+// place. A sequence is a list of rows, as in PagedAttention (https://arxiv.org/abs/2309.06180), so
+// beams share their past, prompts share a common prefix, and a finished sequence's rows are reused.
 import {
+  allocate,
   allocateLasting,
   release,
   sliceColumns,
-  sliceRows,
   upload,
   type Matrix,
-  type Span,
 } from '../engine/matrix';
-import { cachedAttention } from '../engine/ops/attention';
+import { attention, cachedAttention } from '../engine/ops/attention';
+import { attentionLayout, pairSpans } from '../engine/ops/attention/layout';
 import type { AttentionShape } from '../engine/ops/attention/types';
-import { copyInto } from '../engine/ops/rows';
-import { withinSequences, type SelfAttention } from './selfAttention';
-
-/** Room is made for this many more steps at a time, which is more than most summaries take. */
-const STEPS_AHEAD = 24;
+import { gatherInto, scatterInto } from '../engine/ops/copyRows';
+import { pack, type Packed, type Tokens } from './packing';
+import type { SelfAttention } from './selfAttention';
 
 export const kvBytesPerToken = (layers: number, { kvHeads, headDim }: AttentionShape): number =>
   layers * 2 * kvHeads * headDim * Float32Array.BYTES_PER_ELEMENT;
 
+interface Sequence {
+  /** The tokens of its first rows. */
+  prompt: Tokens;
+  rows: readonly number[];
+}
+
+function commonPrefix(a: Tokens, b: Tokens): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
 export class KvCache {
   /** For each layer, `[capacity, 2 * kvHeads * headDim]`. */
   private readonly layers: (Matrix | undefined)[] = [];
-  private used = 0;
-  /** Each live sequence's rows, in order. */
-  private sequences: number[][];
+  private sequences: Sequence[] = [];
+  private free: number[] = [];
 
-  /** `beams` is about how many sequences each of the prompts will branch into. */
-  constructor(
-    prompts: number,
-    private readonly beams: number,
-  ) {
-    this.sequences = Array.from({ length: prompts }, () => []);
+  constructor(private readonly capacity: number) {}
+
+  /** The i-th sequence becomes what the `parents[i]`-th was. */
+  select(parents: readonly number[]): void {
+    this.sequences = parents.map((parent) => this.sequences[parent]);
   }
 
-  /** For a packed batch that has every prompt's first tokens. */
-  prefill(spans: readonly Span[]): SelfAttention {
-    this.sequences = spans.map(({ start, length }) => Array.from({ length }, (_, i) => start + i));
-    const rows = this.reserve(spans.reduce((sum, { length }) => sum + length, 0));
-    const within = withinSequences(spans, { causal: true });
-    return {
-      ...within,
+  /** Adds sequences that have no tokens yet. */
+  addEmpty(count: number): void {
+    for (let i = 0; i < count; i++) this.sequences.push({ prompt: [], rows: [] });
+  }
+
+  /** Adds a sequence for each prompt. The batch has only the tokens that no other sequence begins with. */
+  prefill(prompts: readonly Tokens[]): { batch: Packed; selfAttention: SelfAttention } {
+    const shared = prompts.map((prompt) => this.addPrompt(prompt));
+    const added = this.sequences.slice(-prompts.length).map(({ rows }) => rows);
+    const batch = pack(prompts.map((prompt, i) => prompt.slice(shared[i])));
+    batch.spans.forEach(({ start, length }, i) => {
+      for (let at = start; at < start + length; at++) batch.positionIds[at] += shared[i];
+    });
+    const written = upload(pack(added.map((rows, i) => rows.slice(shared[i]))).ids);
+    const keys = pack(added);
+    const read = upload(keys.ids);
+    const layout = attentionLayout(pairSpans(batch.spans, keys.spans), true);
+    const selfAttention: SelfAttention = {
+      longest: layout.longestKeys,
+      shared: [],
       attend: (pass, layer, qkv, options) => {
-        this.append(layer, qkv, options, rows);
-        return within.attend(pass, layer, qkv, options);
+        const cache = this.write(layer, qkv, options, written);
+        const keysValues = allocate(read.rows, cache.columns);
+        gatherInto(cache, read, keysValues);
+        return attention(pass, qkv, keysValues, layout, options);
       },
     };
+    return { batch, selfAttention };
   }
 
-  /** For one more token of each sequence, where the i-th continues `parents[i]`. */
-  step(parents: readonly number[]): { positionIds: Int32Array; selfAttention: SelfAttention } {
-    const rows = this.reserve(parents.length);
-    const sequences = parents.map((parent, i) => [...this.sequences[parent], rows.start + i]);
-    this.sequences = sequences;
-    const longest = Math.max(...sequences.map(({ length }) => length));
-    const lists = new Int32Array(sequences.length * (1 + longest));
-    sequences.forEach((own, i) => lists.set([own.length, ...own], i * (1 + longest)));
+  /** For one more token of each sequence. */
+  step(): { positionIds: Int32Array; selfAttention: SelfAttention } {
+    const fresh = this.take(this.sequences.length);
+    this.sequences = this.sequences.map(({ prompt, rows }, i) => ({
+      prompt,
+      rows: [...rows, fresh[i]],
+    }));
+    const longest = Math.max(...this.sequences.map(({ rows }) => rows.length));
+    const lists = new Int32Array(fresh.length * (1 + longest));
+    this.sequences.forEach(({ rows }, i) => {
+      lists[i * (1 + longest)] = rows.length;
+      lists.set(rows, i * (1 + longest) + 1);
+    });
     const slots = upload(lists, 1 + longest);
+    const written = upload(Int32Array.from(fresh));
     return {
-      positionIds: Int32Array.from(sequences, ({ length }) => length - 1),
+      positionIds: Int32Array.from(this.sequences, ({ rows }) => rows.length - 1),
       selfAttention: {
         longest,
         shared: [],
         attend: (_, layer, qkv, options) =>
-          cachedAttention(qkv, this.append(layer, qkv, options, rows), slots, options),
+          cachedAttention(qkv, this.write(layer, qkv, options, written), slots, options),
       },
     };
   }
@@ -73,31 +104,37 @@ export class KvCache {
     for (const layer of this.layers.splice(0)) if (layer) release(layer);
   }
 
-  private reserve(length: number): Span {
-    this.used += length;
-    return { start: this.used - length, length };
+  /** Returns how many of its first tokens have rows already. Its last is always its own. */
+  private addPrompt(prompt: Tokens): number {
+    let prefix: readonly number[] = [];
+    for (const other of this.sequences) {
+      const length = Math.min(commonPrefix(prompt, other.prompt), prompt.length - 1);
+      if (length > prefix.length) prefix = other.rows.slice(0, length);
+    }
+    this.sequences.push({ prompt, rows: [...prefix, ...this.take(prompt.length - prefix.length)] });
+    return prefix.length;
   }
 
-  private append(
+  /** When free rows run short, all that no sequence lists become free again. */
+  private take(count: number): number[] {
+    if (this.free.length < count) {
+      const used = new Uint8Array(this.capacity);
+      for (const { rows } of this.sequences) for (const row of rows) used[row] = 1;
+      this.free = [...used.keys()].filter((row) => !used[row]);
+    }
+    if (this.free.length < count) throw new Error('The key/value cache is full.');
+    return this.free.splice(0, count);
+  }
+
+  private write(
     layer: number,
     qkv: Matrix,
     { kvHeads, headDim }: AttentionShape,
-    rows: Span,
+    rows: Matrix,
   ): Matrix {
     const columns = 2 * kvHeads * headDim;
-    const end = rows.start + rows.length;
-    let cache = this.layers[layer];
-    if (!cache || cache.rows < end) {
-      const perStep = cache ? rows.length : this.sequences.length * this.beams;
-      const grown = allocateLasting(end + STEPS_AHEAD * perStep, columns);
-      if (cache) {
-        copyInto(cache, sliceRows(grown, { start: 0, length: cache.rows }));
-        release(cache);
-      }
-      cache = grown;
-      this.layers[layer] = cache;
-    }
-    copyInto(sliceColumns(qkv, qkv.columns - columns, columns), sliceRows(cache, rows));
+    const cache = (this.layers[layer] ??= allocateLasting(this.capacity, columns));
+    scatterInto(sliceColumns(qkv, qkv.columns - columns, columns), rows, cache);
     return cache;
   }
 }

@@ -35,15 +35,17 @@ export interface Prediction {
  */
 export type AttentionObserver = (q: Matrix, k: Matrix, shape: AttentionShape) => void;
 
-/** Writes a token at a time, from a key/value cache. */
+/** Writes a token at a time for a changing list of sequences, from a key/value cache. */
 export interface DecodeSession {
-  /** For each prompt, what its output follows. The last of these is what the first step must be given. */
-  readonly starts: readonly Tokens[];
   /**
-   * Row i continues row `parents[i]` of the last step, or at first that prompt, with `ids[i]`. A row
-   * may have any number of children. Returns logits, `[rows, vocabulary]`.
+   * Adds a sequence for each prompt, and returns what each one's output follows. The last of those
+   * tokens is what its first step must be given.
    */
-  step(ids: Int32Array, parents: readonly number[]): { logits: Matrix; copy?: Copy };
+  prefill(prompts: readonly Tokens[]): readonly Tokens[];
+  /** Gives each sequence its token, of `[sequences, 1]`. Returns logits, `[sequences, vocabulary]`. */
+  step(ids: Matrix): { logits: Matrix; copy?: Copy };
+  /** The i-th sequence becomes what the `parents[i]`-th was. One may be taken any number of times. */
+  select(parents: readonly number[]): void;
   dispose(): void;
 }
 
@@ -74,8 +76,8 @@ export abstract class Model {
     encoded: Encoded,
     observe?: AttentionObserver,
   ): Prediction;
-  /** `beams` is about how many outputs each prompt will have at once. */
-  abstract prefill(prompts: readonly Tokens[], beams: number): DecodeSession;
+  /** `capacity` is the most tokens that its sequences will hold between them. */
+  abstract startDecoding(capacity: number): DecodeSession;
 
   /** The mean of each sequence's hidden states: `[sequences, width]`. */
   pool(pass: Pass, sequences: readonly Tokens[]): Matrix {

@@ -1,5 +1,5 @@
 // Batches hold real tokens end to end, with no padding.
-import type { Span } from '../engine/matrix';
+import type { Matrix, Span } from '../engine/matrix';
 
 export type Tokens = readonly number[];
 
@@ -7,6 +7,12 @@ export interface Packed {
   ids: Int32Array;
   positionIds: Int32Array;
   spans: Span[];
+}
+
+/** What a forward pass reads. In decoding, the ids are on the device already. */
+export interface Inputs {
+  ids: Int32Array | Matrix;
+  positionIds: Int32Array;
 }
 
 export const countTokens = (sequences: readonly Tokens[]): number =>

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { download, scoped } from '../engine/matrix';
-import { measureGradients } from '../engine/optimizers/clipping';
 import { expectClose } from '../engine/testing/compare';
+import { watchOverflow } from '../engine/webgpu/overflow';
 import { backpropagate, EXAMPLES, gradientsOf, newModel } from './testing/models';
 
 test.each([false, true])(
@@ -25,9 +24,13 @@ test.each([false, true])(
   },
 );
 
-test('too large a loss scale shows in the gradient norm', async () => {
-  const model = newModel();
-  await backpropagate(model, EXAMPLES, { half: true }, 2 ** 30);
-  const [norm] = await scoped(() => download(measureGradients(model.parameters, 1, 2 ** 30)));
-  expect(Number.isFinite(norm)).toBe(false);
+test.each([
+  [1024, false],
+  [2 ** 30, true],
+])('with a loss scale of %i, the overflow flag is %s', async (scale, flag) => {
+  const { result, overflowed } = watchOverflow(true, () =>
+    backpropagate(newModel(), EXAMPLES, { half: true }, scale),
+  );
+  await result;
+  expect(await overflowed).toBe(flag);
 });

@@ -1,5 +1,5 @@
-import { describe } from 'vitest';
+import { describeKernels } from '../engine/testing/compare';
 import fixture from './fixtures/transformers.json';
 import { testParity } from './testing/parity';
 
-describe("against Transformers' EncoderDecoderModel", () => testParity(fixture));
+describeKernels("against Transformers' EncoderDecoderModel", () => testParity(fixture));

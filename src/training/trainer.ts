@@ -8,6 +8,7 @@ import { measureGradients } from '../engine/optimizers/clipping';
 import { rangesOf, type Optimizer } from '../engine/optimizers/optimizer';
 import type { Parameters } from '../engine/parameters';
 import { deriveSeed, Random } from '../engine/random';
+import { watchOverflow } from '../engine/webgpu/overflow';
 import type { TrainingSettings } from './experiment/schema';
 import { meanOf, type MemoryPlan, type Objective } from './objectives/objective';
 
@@ -68,22 +69,29 @@ export class Trainer {
     const rows = this.rowsOf(step);
     for (;;) {
       const lossScale = memoryPlan.half ? scale.value : 1;
-      const { losses, tokens } = this.objective.forwardBackward(rows, {
-        ...memoryPlan,
-        seed: deriveSeed(this.seed, step),
-        lossScale,
-      });
+      const {
+        result: { losses, tokens },
+        overflowed: flag,
+      } = watchOverflow(memoryPlan.half, () =>
+        this.objective.forwardBackward(rows, {
+          ...memoryPlan,
+          seed: deriveSeed(this.seed, step),
+          lossScale,
+        }),
+      );
       const clip = scoped(() => measureGradients(parameters, this.settings.clip, lossScale));
-      const result = Promise.all([download(clip), ...losses]).then(([[norm], ...parts]) => {
-        const loss = meanOf(parts);
-        return {
-          step,
-          loss,
-          active: meanOf(parts, (one) => Number(one > 0)),
-          tokens,
-          finite: Number.isFinite(norm + loss),
-        };
-      });
+      const result = Promise.all([flag, download(clip), ...losses]).then(
+        ([tooLarge, [norm], ...parts]) => {
+          const loss = meanOf(parts);
+          return {
+            step,
+            loss,
+            active: meanOf(parts, (one) => Number(one > 0)),
+            tokens,
+            finite: !tooLarge && Number.isFinite(norm + loss),
+          };
+        },
+      );
       // Whoever takes the result sees a failure; until then it must not count as unhandled.
       result.catch(() => undefined);
 

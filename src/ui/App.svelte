@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Component } from 'svelte';
+  import { onNotice, type Notice } from '../doctor/notices';
   import { chooseBackend } from '../engine/chooseBackend';
   import { library } from './library.svelte';
   import { linkTo, route } from './route.svelte';
@@ -21,6 +22,9 @@
   const ready = isSecureContext
     ? library.refresh()
     : Promise.reject(new Error('The lab needs HTTPS or localhost.'));
+
+  let notice = $state.raw<Notice>();
+  onNotice((latest) => (notice = latest));
 
   $effect(() => {
     document.documentElement.dataset.theme = settings.theme;
@@ -50,9 +54,9 @@
     </a>{/if}
   {#await chooseBackend(settings.backend) then backend}
     <span class="tag">
-      {backend === 'webgpu'
+      {backend === 'webgpu' && notice?.backend !== 'wasm'
         ? 'On WebGPU'
-        : settings.backend === 'auto'
+        : settings.backend === 'auto' && backend === 'wasm'
           ? 'No GPU found: on the CPU (WASM)'
           : 'On the CPU (WASM)'}
     </span>
@@ -66,6 +70,7 @@
 
 <main class="stack">
   {#if session.error}<p class="error" role="alert">{session.error}</p>{/if}
+  {#if notice}<p class="card" role="status">{notice.text}</p>{/if}
   {#if route.screen !== 'automation'}
     {#await Promise.all([SCREENS[screen][1](), ready]) then [{ default: Screen }]}
       <Screen />

@@ -6,6 +6,8 @@ import type { Source } from '../data/source';
 import { chunksOf, streamOf } from '../data/sources/bytes';
 import { isFields } from '../data/sources/jsonShapes';
 import type { Decoding } from '../decoding/settings';
+import { onNotice } from '../doctor/notices';
+import type { ProfiledModel } from '../doctor/report';
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
@@ -23,6 +25,7 @@ declare global {
   interface Window {
     /** Provided by the command line. */
     showProgress(line: string): void;
+    showWarning(line: string): void;
     lab: Automation;
   }
 }
@@ -143,6 +146,9 @@ const automation = {
     runBench(request, (_, doing) => {
       window.showProgress(`Timing ${doing}`);
     }),
+  diagnose: () => inWorker('doctor', (api) => api.diagnose()),
+  profile: ({ models, precision }: { models: ProfiledModel[]; precision?: 'f32' }) =>
+    inWorker('doctor', (api) => api.profile(models, precision)),
   /** Reads a JSON list of functions, and downloads one of their summaries. */
   async downloadSummaries(model: string): Promise<void> {
     const codes = JSON.parse(await given()[0].file.text()) as string[];
@@ -162,5 +168,6 @@ const automation = {
 
 export type Automation = typeof automation;
 
+onNotice(({ text }) => window.showWarning(text));
 document.body.append(input);
 window.lab = automation;

@@ -3,6 +3,7 @@ import { wrap, type Remote } from 'comlink';
 import type { ArchiveWorker } from '../../workers/archive';
 import type { BenchWorker } from '../../workers/bench';
 import type { DataWorker } from '../../workers/data';
+import type { DoctorWorker } from '../../workers/doctor';
 import type { MapWorker } from '../../workers/map';
 import type { TrainingWorker } from '../../workers/training';
 import type { WritingWorker } from '../../workers/writing';
@@ -11,6 +12,7 @@ interface Apis {
   archive: ArchiveWorker;
   bench: BenchWorker;
   data: DataWorker;
+  doctor: DoctorWorker;
   map: MapWorker;
   training: TrainingWorker;
   writing: WritingWorker;
@@ -21,6 +23,7 @@ const STARTERS: Record<keyof Apis, () => Worker> = {
     new Worker(new URL('../../workers/archive.ts', import.meta.url), { type: 'module' }),
   bench: () => new Worker(new URL('../../workers/bench.ts', import.meta.url), { type: 'module' }),
   data: () => new Worker(new URL('../../workers/data.ts', import.meta.url), { type: 'module' }),
+  doctor: () => new Worker(new URL('../../workers/doctor.ts', import.meta.url), { type: 'module' }),
   map: () => new Worker(new URL('../../workers/map.ts', import.meta.url), { type: 'module' }),
   training: () =>
     new Worker(new URL('../../workers/training.ts', import.meta.url), { type: 'module' }),

@@ -1,10 +1,10 @@
 // A trained model, loaded to write summaries.
 import type { Tokenizer } from '../data/tokenizer/tokenizer';
-import { beamSearch } from '../decoding/beamSearch';
+import { searchInOrder } from '../decoding/beamSearch';
 import { openDecoding } from '../decoding/generationConfig';
 import type { Hypothesis } from '../decoding/search';
 import type { Decoding } from '../decoding/settings';
-import { searchBatches } from '../decoding/summarize';
+
 import { preprocessingOf, type Preprocessing } from '../model/files/config';
 import { openModel, type ModelFiles } from '../model/files/open';
 import type { ModelLoader } from '../model/loader';
@@ -49,15 +49,12 @@ export class Writer {
     };
   }
 
-  /** The best summary of each function, a batch at a time. Docstrings must already be removed. */
+  /** The best summary of each function, a few at a time. Docstrings must already be removed. */
   async *writeAll(codes: readonly string[], decoding = this.decoding): AsyncGenerator<Candidate[]> {
     const sources = codes.map((code) =>
       this.tokenizer.encodeSource(code, this.preprocessing.sourceTokens),
     );
-    for (const batch of searchBatches(this.model, sources, decoding)) {
-      yield (await beamSearch(this.model, batch, decoding, this.tokenizer.stopping)).map(([best]) =>
-        this.candidateOf(best, decoding),
-      );
-    }
+    for await (const found of searchInOrder(this.model, sources, decoding, this.tokenizer.stopping))
+      yield found.map(([best]) => this.candidateOf(best, decoding));
   }
 }

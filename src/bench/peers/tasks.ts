@@ -142,7 +142,7 @@ class Peer<T> {
     };
 
     return async () => {
-      const searches = batch.map(() => new Search(DECODING, STOPPING, [START], 0));
+      const searches = batch.map(() => new Search(DECODING, STOPPING, [START]));
       const cross = start(this.weights, this.source);
       let caches = Object.fromEntries(
         slots.map((slot) => [

@@ -24,6 +24,7 @@ describeKernels('each op and its gradient match the plain definition', () => {
     [67, 13, 131, 'gelu'],
     [3, 72, 68, 'gelu'],
     [600, 8, 12, undefined],
+    [40, 530, 37, 'gelu'],
     [5, 7, 9, 'relu'],
   ])('linear: %i rows, %i inputs, %i outputs, %s', (...sizes) => checkOp(linearCase(...sizes)));
 
@@ -95,7 +96,9 @@ describeKernels('each op and its gradient match the plain definition', () => {
     { queries: [6, 3], heads: 2, size: 36, dropout: 0.25 },
     { queries: [7, 1, 19], heads: 3, size: 5, causal: true, dropout: 0.25 },
     { queries: [3, 1, 9], keys: [66, 4, 1], heads: 2, size: 8, dropout: 0.25 },
-    { queries: [9, 2], heads: 6, kvHeads: 2, size: 64, causal: true, dropout: 0.25 },
+    { queries: [70, 2], heads: 6, kvHeads: 2, size: 64, causal: true, dropout: 0.25 },
+    { queries: [35, 3], keys: [75, 3], heads: 2, kvHeads: 1, size: 128, causal: true },
+    { queries: [4, 1], keys: [131, 2], heads: 2, size: 8 },
     { queries: [5, 1, 11], heads: 2, size: 8, buckets: 7, dropout: 0.25 },
     { queries: [6, 9], heads: 2, kvHeads: 1, size: 3, causal: true, buckets: 5 },
   ])('attention: %j', (settings) => checkOp(attentionCase(settings)));

@@ -46,12 +46,18 @@ describeKernels('ops that choose', () => {
         sourceIds: upload(sourceIds),
         ranges: upload(Int32Array.of(0, sourceLength, 0, sourceLength, 0, sourceLength), 2),
       };
-      const best = topK(upload(logits, vocabulary), copying ? copy : undefined, history, {
+      const onDevice = upload(history, 30);
+      const best = topK(upload(logits, vocabulary), copying ? copy : undefined, onDevice, {
         k,
         endIds,
+        bestColumn: 7,
         repetitionPenalty: 1.2,
       });
       expectClose(await download(best), expected.flat(2), 1e-6);
+      const after = new Int32Array((await download(onDevice)).buffer);
+      expect(expected.map((_, beam) => after[30 * beam + 7])).toEqual(
+        expected.map(([[, id]]) => id),
+      );
     },
   );
 

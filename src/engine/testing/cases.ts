@@ -150,10 +150,11 @@ export function attentionCase({
     }
     if (causal)
       scores = scores.add(
-        tf.linalg
-          .bandPart(tf.ones([rows, rows]), -1, 0)
-          .sub(1)
-          .mul(1e9),
+        tf
+          .range(0, columns)
+          .greater(tf.range(columns - rows, columns).expandDims(1))
+          .toFloat()
+          .mul(-1e9),
       );
     const mask = firstMask(dropout, rows, columns, (i) => (segment.queries.start + i) * heads + h);
     return scores

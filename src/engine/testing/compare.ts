@@ -3,7 +3,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { afterAll, beforeAll, describe, expect, inject } from 'vitest';
 import { device } from '../device';
-import { allocate, download, scoped, upload } from '../matrix';
+import { allocate, allocateFloats, download, scoped, upload } from '../matrix';
 import { copyInto } from '../ops/rows';
 import { Parameters } from '../parameters';
 import { Pass } from '../pass';
@@ -40,9 +40,9 @@ export async function onPlainBackend(work) {
   }
 }
 
-/** Declares the tests once for WASM, and once for each way of shaping the WebGPU kernels. */
+/** Declares the tests once for WASM, and on WebGPU once as on a GPU and once as on an emulator. */
 export function describeKernels(title, declare) {
-  const tunings = inject('backend') === 'webgpu' ? Object.keys(TUNINGS) : ['cpu'];
+  const tunings = inject('backend') === 'webgpu' ? ['hardware', 'software'] : ['cpu'];
   describe.each(tunings)(`${title} (%s kernels)`, (name) => {
     if (name !== 'cpu') withGpuSettings({ tuning: TUNINGS[name] });
     declare();
@@ -86,6 +86,7 @@ export async function checkOp({
   plain,
   isLoss = false,
   half = false,
+  halfInputs = false,
 }) {
   const shapes = { ...inputs, ...weights };
   const names = Object.keys(shapes);
@@ -104,7 +105,8 @@ export async function checkOp({
   scoped(() => {
     const tape = new Tape();
     for (const name in inputs) {
-      args[name] = upload(values(name), inputs[name][1]);
+      args[name] = allocateFloats(...inputs[name], halfInputs);
+      copyInto(upload(values(name), inputs[name][1]), args[name]);
       tape.record(args[name], [], (gradient) => (reads[name] = read(gradient)));
     }
     [fused(new Pass({ tape, seed: SEED, half }), args)].flat().forEach((output, index) => {

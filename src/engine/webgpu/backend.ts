@@ -21,6 +21,8 @@ export interface Dispatch {
   uniforms: Uint32Array;
   grid: [number, number];
   flops: number;
+  /** Gives it a compute pass of its own, as only passes can be timed. */
+  timestampWrites?: GPUComputePassTimestampWrites;
 }
 
 export class LabBackend extends WebGPUBackend {
@@ -62,12 +64,16 @@ export class LabBackend extends WebGPUBackend {
     return data.resource as GPUBuffer;
   }
 
-  record({ pipeline, bindGroup, buffers, uniforms, grid, flops }: Dispatch): void {
-    const pass = (this.internals.computePassEncoder ??= this.encoder().beginComputePass());
+  record({ pipeline, bindGroup, buffers, uniforms, grid, flops, timestampWrites }: Dispatch): void {
+    if (timestampWrites) this.endComputePassEncoder();
+    const pass = (this.internals.computePassEncoder ??= this.encoder().beginComputePass({
+      timestampWrites,
+    }));
     this.uniformWords.set(uniforms, (this.slots * UNIFORM_BYTES) / 4);
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, bindGroup, [this.slots * UNIFORM_BYTES]);
     pass.dispatchWorkgroups(grid[0], grid[1]);
+    if (timestampWrites) this.endComputePassEncoder();
     for (const buffer of buffers) this.unsubmitted.add(buffer);
     this.flops += flops;
     if (++this.slots === UNIFORM_SLOTS || this.flops > FLOPS_PER_SUBMISSION) this.flush();
@@ -95,6 +101,20 @@ export class LabBackend extends WebGPUBackend {
     }
   }
 
+  /** In nanoseconds. */
+  async readTimestamps(querySet: GPUQuerySet, count: number): Promise<BigUint64Array> {
+    const size = count * BigUint64Array.BYTES_PER_ELEMENT;
+    const usage = GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC;
+    const buffer = this.device.createBuffer({ size, usage });
+    this.endComputePassEncoder();
+    this.encoder().resolveQuerySet(querySet, 0, count, buffer, 0);
+    try {
+      return new BigUint64Array(await this.readBytes(buffer, 0, size));
+    } finally {
+      buffer.destroy();
+    }
+  }
+
   override submitQueue(): void {
     this.queue.writeBuffer(
       this.uniformBuffer,
@@ -106,6 +126,11 @@ export class LabBackend extends WebGPUBackend {
     super.submitQueue();
     this.unsubmitted.clear();
     this.slots = this.flops = 0;
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.device.destroy();
   }
 
   private flush(): void {

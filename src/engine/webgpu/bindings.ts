@@ -21,23 +21,35 @@ export function declareBinding({ name, matrix, writable, wide }: Binding, index:
   const [type, stored] = [scalar, matrix.half ? 'f16' : scalar].map((one) =>
     wide ? `vec4<${one}>` : one,
   );
-  // WGSL leaves an overflowing conversion open, and loss scaling needs to see it.
-  const narrowed = `${stored}(select(value, ${type}(u.infinity), abs(value) > ${type}(65504.0)))`;
   const element = `${name}_data[u.${name}_offset + row * u.${name}_stride + column]`;
+  const store = matrix.half
+    ? `if (any(abs(value) > ${type}(F16_MAX))) { atomicStore(&overflow, bitcast<u32>(1.0f)); }
+       ${element} = ${stored}(clamp(value, ${type}(-F16_MAX), ${type}(F16_MAX)));`
+    : `${element} = value;`;
+
   return /* wgsl */ `
     @group(0) @binding(${index}) var<storage, ${writable ? 'read_write' : 'read'}> ${name}_data: array<${stored}>;
     fn ${name}(row: u32, column: u32) -> ${type} { return ${type}(${element}); }
-    ${writable ? `fn set_${name}(row: u32, column: u32, value: ${type}) { ${element} = ${matrix.half ? narrowed : 'value'}; }` : ''}`;
+    ${writable ? `fn set_${name}(row: u32, column: u32, value: ${type}) { ${store} }` : ''}`;
 }
 
+/** For a kernel that writes 16-bit floats. WGSL does not promise infinities, so overflow raises a flag. */
+export const declareOverflowFlag = (index: number): string => /* wgsl */ `
+  const F16_MAX = 65504.0;
+  @group(0) @binding(${index}) var<storage, read_write> overflow: atomic<u32>;`;
+
 /** The part of its buffer to bind for a matrix, and the element at which that part begins. */
-export function bufferRange(matrix: Matrix): { range: Required<GPUBufferBinding>; first: number } {
+export function bufferRange({ matrix, writable }: Binding): {
+  range: Required<GPUBufferBinding>;
+  first: number;
+} {
   const { backend, bindingElements } = gpuDevice();
   const { tensor, offset, rows, columns, stride, half } = matrix;
   const buffer = backend.bufferOf(tensor);
-  // Binding a whole buffer lets batches of different lengths reuse one bind group.
+  // Binding a whole buffer lets batches of different lengths reuse one bind group. Two outputs may
+  // not overlap, so a part of a buffer that is written is bound by itself.
   const bytes = half ? 2 : 4;
-  const whole = rows === tensor.shape[0] && offset < stride;
+  const whole = !writable || (rows === tensor.shape[0] && offset < stride);
   if (whole && buffer.size <= bindingElements * 4) {
     return { range: { buffer, offset: 0, size: buffer.size }, first: 0 };
   }
@@ -59,9 +71,10 @@ export function bindableSpans({ rows, stride }: Matrix): Span[] {
   return spansOf(rows, Math.max(4, most - (most % 4)));
 }
 
+/** Whether its rows start on fours. The last four of a row may then run past its end. */
+export const alignedToVec4 = ({ offset, stride }: Matrix): boolean => (offset | stride) % 4 === 0;
+
 /** Whether every matrix can be read four columns at a time. */
 export function fitsVec4(...matrices: (Matrix | undefined)[]): boolean {
-  return matrices.every(
-    (matrix) => !matrix || (matrix.offset | matrix.columns | matrix.stride) % 4 === 0,
-  );
+  return matrices.every((matrix) => !matrix || (alignedToVec4(matrix) && matrix.columns % 4 === 0));
 }

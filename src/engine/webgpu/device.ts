@@ -4,6 +4,7 @@ import { describeAdapter, isSoftware } from '../chooseBackend';
 import { device, OutOfMemoryError, type Device, type DeviceInfo } from '../device';
 import type { Matrix } from '../matrix';
 import { LabBackend } from './backend';
+import type { Profiler } from './profiler';
 import {
   SUBGROUP_FEATURES,
   subgroupKernels,
@@ -17,6 +18,10 @@ export class WebGpuDevice implements Device {
   tuning: Tuning;
   /** The most 32-bit values that one kernel can see of one buffer. */
   bindingElements: number;
+  /** `[1, 1]`: not zero once a value has been too large to store in 16 bits. */
+  readonly overflow: Matrix;
+  /** While there is one, it is shown every dispatch. */
+  profiler: Profiler | undefined;
   private fault: Error | undefined;
 
   constructor(
@@ -28,6 +33,14 @@ export class WebGpuDevice implements Device {
     const gpu = backend.device;
     this.tuning = info.software ? TUNINGS.software : TUNINGS.hardware;
     this.bindingElements = Math.floor(gpu.limits.maxStorageBufferBindingSize / 4);
+    this.overflow = {
+      tensor: this.allocate([1, 1], 'float32'),
+      offset: 0,
+      rows: 1,
+      columns: 1,
+      stride: 1,
+      half: false,
+    };
     gpu.addEventListener('uncapturederror', ({ error }) => {
       this.fault ??=
         error instanceof GPUOutOfMemoryError
@@ -71,19 +84,29 @@ export class WebGpuDevice implements Device {
   }
 }
 
-/** The open device, for use inside a WebGPU kernel. */
+let opened: WebGpuDevice | undefined;
+
+/** The adapter's device, for use inside a WebGPU kernel. It stays the same through a dry run. */
 export function gpuDevice(): WebGpuDevice {
-  const open = device();
-  if (!(open instanceof WebGpuDevice))
+  if (!opened || device().info.backend !== 'webgpu')
     throw new Error('A GPU kernel was called on another backend.');
-  return open;
+  return opened;
 }
 
-export async function openWebGpu(adapter: GPUAdapter): Promise<WebGpuDevice> {
+/** What may be used of an adapter. By default, all that it has but subgroup matrices. */
+export interface GpuSettings {
+  tuning: Tuning;
+  halfPrecision: boolean;
+}
+
+export async function openWebGpu(
+  adapter: GPUAdapter,
+  settings?: GpuSettings,
+): Promise<WebGpuDevice> {
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  const halfPrecision = adapter.features.has('shader-f16');
+  const halfPrecision = adapter.features.has('shader-f16') && settings?.halfPrecision !== false;
   const gpu = await adapter.requestDevice({
-    requiredFeatures: ['shader-f16', ...SUBGROUP_FEATURES].filter((name) =>
+    requiredFeatures: ['shader-f16', 'timestamp-query', ...SUBGROUP_FEATURES].filter((name) =>
       adapter.features.has(name),
     ) as GPUFeatureName[],
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
@@ -93,14 +116,17 @@ export async function openWebGpu(adapter: GPUAdapter): Promise<WebGpuDevice> {
   tf.registerBackend('webgpu', () => backend);
   await tf.setBackend('webgpu');
 
-  return new WebGpuDevice(
+  opened = new WebGpuDevice(
     backend,
     {
       backend: 'webgpu',
       adapter: describeAdapter(adapter),
       software: isSoftware(adapter),
       halfPrecision,
+      subgroupMatrices: settings?.tuning.subgroups !== undefined,
     },
     subgroupKernels(adapter),
   );
+  if (settings) opened.tuning = settings.tuning;
+  return opened;
 }

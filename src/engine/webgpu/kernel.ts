@@ -1,11 +1,14 @@
 // Compiles a WGSL kernel on first use and records its dispatches.
 // A kernel supplies `fn run(group: u32, thread: u32)`; bindings and uniforms are declared for it.
+import { device } from '../device';
 import type { Matrix } from '../matrix';
 import { UNIFORM_BYTES } from './backend';
-import { bufferRange, declareBinding, type Binding } from './bindings';
+import { bufferRange, declareBinding, declareOverflowFlag, type Binding } from './bindings';
 import { gpuDevice, type WebGpuDevice } from './device';
 
 export const WORKGROUP_SIZE = 64;
+/** The most threads that every adapter allows in a workgroup. */
+export const LARGE_WORKGROUP = 256;
 /** Stands for minus infinity, which WGSL does not promise to handle. */
 export const LOWEST = '-1e30';
 
@@ -20,7 +23,11 @@ export interface Arguments {
   floats?: Record<string, number>;
   /** Settings that are compiled in. Each distinct set of values is a pipeline of its own. */
   variant?: readonly (string | number | boolean)[];
+  /** Threads in a workgroup, which the shader sees as `THREADS`. */
+  threads?: number;
   flops?: number;
+  /** What it reads and writes, if that is not every matrix once. */
+  bytes?: number;
   /** `run` then takes the subgroup's index too. */
   subgroupMatrices?: boolean;
 }
@@ -56,6 +63,15 @@ function listBindings({ read = {}, write, wide }: Arguments): Binding[] {
   return bindings;
 }
 
+const writesHalf = (bindings: Binding[]) =>
+  bindings.some(({ writable, matrix }) => writable && matrix.half);
+
+const bytesOf = (bindings: Binding[]) =>
+  bindings.reduce(
+    (sum, { matrix }) => sum + matrix.rows * matrix.columns * (matrix.half ? 2 : 4),
+    0,
+  );
+
 function compile(
   label: string,
   bindings: Binding[],
@@ -64,27 +80,29 @@ function compile(
 ): Program {
   const gpu = gpuDevice().backend.device;
   const fields = [
-    'groups: u32, infinity: f32',
+    'groups: u32',
     ...bindings.map(({ name }) => `${name}_offset: u32, ${name}_stride: u32`),
     ...Object.keys(args.ints ?? {}).map((name) => `${name}: u32`),
     ...Object.keys(args.floats ?? {}).map((name) => `${name}: f32`),
   ];
+  const writable = bindings.map((binding) => binding.writable);
+  if (writesHalf(bindings)) writable.push(true);
   const code = /* wgsl */ `
-    ${gpuDevice().info.halfPrecision ? 'enable f16;' : ''}
+    ${gpu.features.has('shader-f16') ? 'enable f16;' : ''}
     ${args.subgroupMatrices ? SUBGROUP_DIRECTIVES : ''}
     struct Uniforms { ${fields.join(', ')} }
-    @group(0) @binding(${bindings.length}) var<uniform> u: Uniforms;
+    const THREADS = ${args.threads ?? WORKGROUP_SIZE}u;
+    @group(0) @binding(${writable.length}) var<uniform> u: Uniforms;
+    ${writesHalf(bindings) ? declareOverflowFlag(bindings.length) : ''}
     ${bindings.map(declareBinding).join('')}
     ${source((name) => bindings.some((binding) => binding.name === name))}
-    @compute @workgroup_size(${WORKGROUP_SIZE})
+    @compute @workgroup_size(THREADS)
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32${args.subgroupMatrices ? ', @builtin(subgroup_id) subgroup: u32' : ''}) {
       let group = id.y * ${MAX_GRID_SIDE}u + id.x;
       if (group < u.groups) { run(group, thread${args.subgroupMatrices ? ', subgroup' : ''}); }
     }`;
   const kinds: GPUBufferBindingLayout[] = [
-    ...bindings.map(
-      ({ writable }) => ({ type: writable ? 'storage' : 'read-only-storage' }) as const,
-    ),
+    ...writable.map((written) => ({ type: written ? 'storage' : 'read-only-storage' }) as const),
     { type: 'uniform', hasDynamicOffset: true },
   ];
   const layout = gpu.createBindGroupLayout({
@@ -110,9 +128,9 @@ function bindGroupFor(program: Program, ranges: Required<GPUBufferBinding>[]): G
   }
   let bindGroup = program.bindGroups.get(key);
   if (!bindGroup) {
-    const { device, uniformBuffer } = gpuDevice().backend;
+    const { device: gpu, uniformBuffer } = gpuDevice().backend;
     const resources = [...ranges, { buffer: uniformBuffer, size: UNIFORM_BYTES }];
-    bindGroup = device.createBindGroup({
+    bindGroup = gpu.createBindGroup({
       layout: program.layout,
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
@@ -129,38 +147,50 @@ export function dispatch(
   args: Arguments,
   source: ShaderSource,
 ): void {
-  const device = gpuDevice();
+  const gpu = gpuDevice();
   const bindings = listBindings(args);
+  const { threads = WORKGROUP_SIZE, flops = 0 } = args;
+  const timestampWrites = gpu.profiler?.add({
+    kernel: name,
+    threads: groups * threads,
+    bytes: args.bytes ?? bytesOf(bindings),
+    flops,
+  });
+  if (device().dryRun) return;
 
-  let key = `${name}(${args.variant?.join() ?? ''})`;
+  let key = `${name}/${threads}(${args.variant?.join() ?? ''})`;
   for (const binding of bindings) {
     key += ` ${binding.name}${binding.wide ? 'x4' : ''}${binding.matrix.half ? 'h' : ''}`;
   }
-  const compiled = programs.get(device) ?? new Map<string, Program>();
+  const compiled = programs.get(gpu) ?? new Map<string, Program>();
   let program = compiled.get(key);
   if (!program) {
     program = compile(key, bindings, args, source);
-    programs.set(device, compiled.set(key, program));
+    programs.set(gpu, compiled.set(key, program));
   }
 
   let word = 0;
   words[word++] = groups;
-  floatWords[word++] = Infinity;
-  const ranges = bindings.map(({ matrix, wide }) => {
-    const { range, first } = bufferRange(matrix);
+
+  const ranges = bindings.map((binding) => {
+    const { matrix, wide } = binding;
+    const { range, first } = bufferRange(binding);
     words[word++] = (matrix.offset - first) / (wide ? 4 : 1);
     words[word++] = matrix.stride / (wide ? 4 : 1);
     return range;
   });
+  if (writesHalf(bindings))
+    ranges.push({ buffer: gpu.backend.bufferOf(gpu.overflow.tensor), offset: 0, size: 4 });
   for (const field in args.ints) words[word++] = args.ints[field];
   for (const field in args.floats) floatWords[word++] = args.floats[field];
 
-  device.backend.record({
+  gpu.backend.record({
     pipeline: program.pipeline,
     bindGroup: bindGroupFor(program, ranges),
     buffers: ranges.map(({ buffer }) => buffer),
     uniforms: words,
     grid: [Math.min(groups, MAX_GRID_SIDE), Math.ceil(groups / MAX_GRID_SIDE)],
-    flops: args.flops ?? 0,
+    flops,
+    timestampWrites,
   });
 }

@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { device } from '../device';
 import { allocateFloats, upload } from '../matrix';
 import { copyInto } from '../ops/rows';
-import { crossEntropyCase, linearCase } from '../testing/cases';
+import { attentionCase, crossEntropyCase, linearCase } from '../testing/cases';
 import { checkOp, describeKernels, read } from '../testing/compare';
+import { watchOverflow } from './overflow';
 
 describeKernels('half precision', () => {
   test('is offered by this adapter', () => {
@@ -19,9 +20,26 @@ describeKernels('half precision', () => {
 
   test('cross-entropy', () => checkOp({ ...crossEntropyCase(13, 8, 131, 500), half: true }));
 
-  test('rounds to 11 bits, and overflows to infinity', async () => {
-    const narrow = allocateFloats(1, 3, true);
-    copyInto(upload(Float32Array.of(2048.5, 1e5, -0.5), 3), narrow);
-    expect([...(await read(narrow))]).toEqual([2048, Infinity, -0.5]);
-  });
+  test.each([64, 128])('attention with heads of %i', (size) =>
+    checkOp({
+      ...attentionCase({ queries: [37, 2], heads: 2, kvHeads: 1, size, causal: true }),
+      half: true,
+      halfInputs: true,
+    }),
+  );
+
+  test.each([
+    [60_000, 60_000, false],
+    [-1e5, -65_504, true],
+  ])(
+    'rounds to 11 bits, and stores %d as %d, with the overflow flag %s',
+    async (value, stored, flag) => {
+      const narrow = allocateFloats(1, 3, true);
+      const { overflowed } = watchOverflow(true, () =>
+        copyInto(upload(Float32Array.of(2048.5, value, -0.5), 3), narrow),
+      );
+      expect([...(await read(narrow))]).toEqual([2048, stored, -0.5]);
+      expect(await overflowed).toBe(flag);
+    },
+  );
 });

@@ -1,6 +1,12 @@
 // The two shapes that most kernels take: a thread for each element, or a team for each row.
 import { gpuDevice } from './device';
-import { dispatch, WORKGROUP_SIZE, type Arguments, type ShaderSource } from './kernel';
+import {
+  dispatch,
+  LARGE_WORKGROUP,
+  WORKGROUP_SIZE,
+  type Arguments,
+  type ShaderSource,
+} from './kernel';
 
 interface Grid {
   rows: number;
@@ -63,6 +69,9 @@ const ALONE = /* wgsl */ `
     if (row < u.rows) { each(row); }
   }`;
 
+/** A longer row, such as a vocabulary's logits, gets a larger team. */
+const LONG_ROW = 2048;
+
 /** Opens a loop in which this lane takes its share of the row's columns, as `c`. */
 export const EACH_COLUMN = 'for (var c = lane; c < u.columns; c += LANES)';
 
@@ -76,11 +85,18 @@ export function eachRow(
   args: Arguments,
   source: ShaderSource,
 ): void {
-  const lanes = gpuDevice().tuning.rowLanes;
+  const { teams } = gpuDevice().tuning;
+  const threads = teams && columns > LONG_ROW ? LARGE_WORKGROUP : WORKGROUP_SIZE;
+  const lanes = teams ? threads : 1;
   dispatch(
-    `${name}/${lanes}`,
-    Math.ceil((rows * lanes) / WORKGROUP_SIZE),
-    { ...args, ints: { ...args.ints, rows, columns } },
+    name,
+    Math.ceil((rows * lanes) / threads),
+    {
+      ...args,
+      threads,
+      ints: { ...args.ints, rows, columns },
+      variant: [...(args.variant ?? []), lanes],
+    },
     (has) => `const LANES = ${lanes}u; ${lanes === 1 ? ALONE : TEAM} ${source(has)}`,
   );
 }

@@ -11,21 +11,35 @@ export interface SubgroupKernel {
   subgroupSize: number;
 }
 
-export type MatmulKernel = { kind: 'direct' | 'staged'; tile: number } | SubgroupKernel;
+/** `lanes` by `lanes` threads share a tile of `tile` by `tile` sums. */
+export interface StagedKernel {
+  kind: 'staged';
+  tile: number;
+  lanes: 8 | 16;
+}
+
+export type MatmulKernel = { kind: 'direct'; tile: 8 } | StagedKernel | SubgroupKernel;
 
 export interface Tuning {
-  /** Threads that share one row of a reduction. */
-  rowLanes: 1 | 64;
-  matmul: MatmulKernel;
-  /** Takes over the products that it can do. */
+  /** Whether threads share a row's work. Barriers are emulated at great cost on a CPU. */
+  teams: boolean;
+  /** A product takes the first that it has `leastTiles` of, or else the last. None changes a result. */
+  matmul: MatmulKernel[];
+  leastTiles: number;
+  /** Takes over the products that it can do. It rounds differently. */
   subgroups?: SubgroupKernel;
 }
 
-/** Barriers are emulated at great cost on a CPU, while a GPU needs them to coalesce its reads. */
+const LARGE: StagedKernel = { kind: 'staged', tile: 128, lanes: 16 };
+const MEDIUM: StagedKernel = { kind: 'staged', tile: 64, lanes: 8 };
+const FEW_REGISTERS: StagedKernel = { kind: 'staged', tile: 64, lanes: 16 };
+const SMALL: StagedKernel = { kind: 'staged', tile: 32, lanes: 8 };
+
 export const TUNINGS = {
-  hardware: { rowLanes: 64, matmul: { kind: 'staged', tile: 64 } },
-  'few registers': { rowLanes: 64, matmul: { kind: 'staged', tile: 32 } },
-  software: { rowLanes: 1, matmul: { kind: 'direct', tile: 8 } },
+  hardware: { teams: true, matmul: [LARGE, FEW_REGISTERS, SMALL], leastTiles: 128 },
+  'small workgroups': { teams: true, matmul: [MEDIUM, SMALL], leastTiles: 128 },
+  'few registers': { teams: true, matmul: [FEW_REGISTERS, SMALL], leastTiles: 128 },
+  software: { teams: false, matmul: [{ kind: 'direct', tile: 8 }], leastTiles: 0 },
 } satisfies Record<string, Tuning>;
 
 export const SUBGROUP_FEATURES = ['subgroups', 'chromium-experimental-subgroup-matrix'];
@@ -57,7 +71,8 @@ export function subgroupKernels({ info, features }: GPUAdapter): SubgroupKernel[
     return [
       {
         kind: 'subgroup' as const,
-        tile: 32,
+        // Its operands must fit the 16 KiB of workgroup memory that every adapter has.
+        tile: type === 'f16' ? 64 : 32,
         shape: { componentType, resultComponentType, M, N, K },
         subgroupSize: subgroupMaxSize,
       },

@@ -19,7 +19,7 @@ import {
   type Example,
   type Prediction,
 } from '../model';
-import { pack, type Packed, type Tokens } from '../packing';
+import { pack, type Inputs, type Packed } from '../packing';
 import { withinSequences, type SelfAttention } from '../selfAttention';
 import type { LlamaArchitecture } from './config';
 import { ropeFrequencies } from './rope';
@@ -48,7 +48,7 @@ export class Llama extends Model {
 
   private forward(
     pass: Pass,
-    tokens: Omit<Packed, 'spans'>,
+    tokens: Inputs,
     self: SelfAttention,
     observe?: AttentionObserver,
   ): Matrix {
@@ -111,20 +111,25 @@ export class Llama extends Model {
     return { hidden: gatherRows(pass, states, Int32Array.from(rows)) };
   }
 
-  /** Each prompt has at least two tokens. Its last is left for the first step. */
-  prefill(prompts: readonly Tokens[], beams: number): DecodeSession {
+  startDecoding(capacity: number): DecodeSession {
     const pass = new Pass();
-    const kvCache = new KvCache(prompts.length, beams);
-    const batch = pack(prompts.map((prompt) => prompt.slice(0, -1)));
-    scoped(() => {
-      this.forward(pass, batch, kvCache.prefill(batch.spans));
-    });
+    const kvCache = new KvCache(capacity);
     return {
-      starts: prompts,
-      step: (ids, parents) => {
-        const { positionIds, selfAttention } = kvCache.step(parents);
+      // Each prompt has at least two tokens. Its last is left for the first step.
+      prefill: (prompts) => {
+        scoped(() => {
+          const { batch, selfAttention } = kvCache.prefill(
+            prompts.map((prompt) => prompt.slice(0, -1)),
+          );
+          this.forward(pass, batch, selfAttention);
+        });
+        return prompts;
+      },
+      step: (ids) => {
+        const { positionIds, selfAttention } = kvCache.step();
         return { logits: this.logits(this.forward(pass, { ids, positionIds }, selfAttention)) };
       },
+      select: (parents) => kvCache.select(parents),
       dispose: () => kvCache.dispose(),
     };
   }

@@ -12,7 +12,7 @@ import type { Declarations } from '../declarations';
 import { EncoderDecoder, type CrossAttention } from '../encoderDecoder';
 import { kvBytesPerToken } from '../kvCache';
 import type { Prediction } from '../model';
-import type { Packed } from '../packing';
+import type { Inputs, Packed } from '../packing';
 import { withinSequences, type SelfAttention } from '../selfAttention';
 import { FIRST_POSITION, START, type RobertaArchitecture } from './config';
 import { declareWeights, type Embeddings, type Output, type RobertaWeights } from './weights';
@@ -78,7 +78,7 @@ export class Roberta extends EncoderDecoder {
 
   protected runDecoder(
     pass: Pass,
-    tokens: Omit<Packed, 'spans'>,
+    tokens: Inputs,
     self: SelfAttention,
     cross: CrossAttention,
   ): Prediction {
@@ -136,7 +136,7 @@ export class Roberta extends EncoderDecoder {
     };
   }
 
-  private embed(pass: Pass, tokens: Omit<Packed, 'spans'>, tables: Embeddings): Stream {
+  private embed(pass: Pass, tokens: Inputs, tables: Embeddings): Stream {
     const { preNorm, dropout: rate } = this.architecture;
     const positionIds = tokens.positionIds.map((position) => FIRST_POSITION + position);
     return pass.layer({}, [], () => {

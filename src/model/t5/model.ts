@@ -14,7 +14,7 @@ import type { Declarations } from '../declarations';
 import { EncoderDecoder, type CrossAttention } from '../encoderDecoder';
 import { kvBytesPerToken } from '../kvCache';
 import type { Prediction } from '../model';
-import type { Packed } from '../packing';
+import type { Inputs, Packed } from '../packing';
 import { withinSequences, type SelfAttention } from '../selfAttention';
 import type { T5Architecture } from './config';
 import { declareWeights, type T5Weights } from './weights';
@@ -90,7 +90,7 @@ export class T5 extends EncoderDecoder {
 
   protected runDecoder(
     pass: Pass,
-    tokens: Omit<Packed, 'spans'>,
+    tokens: Inputs,
     self: SelfAttention,
     cross: CrossAttention,
   ): Prediction {

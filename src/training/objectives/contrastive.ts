@@ -1,13 +1,12 @@
 // Pretrains an encoder on pairs that belong together, by the thesis's triplet loss or by InfoNCE.
 import { spansOf } from '../../engine/matrix';
 import { infoNceLoss, tripletLoss } from '../../engine/ops/contrastive';
-import { Pass } from '../../engine/pass';
 import { Random } from '../../engine/random';
 import type { Encoder } from '../../model/model';
 import { groupByTokens, type Tokens } from '../../model/packing';
 import type { EncoderSettings } from '../experiment/schema';
 import { contrastiveForward, contrastiveForwardBackward, type Contrast } from './gradCache';
-import { meanOf, type MemoryPlan, type Objective } from './objective';
+import { validationLoss, type MemoryPlan, type Objective } from './objective';
 
 export interface PairSet {
   pairs: Record<'anchor' | 'positive', Tokens>[];
@@ -74,19 +73,15 @@ export function contrastiveObjective(
       losses: [contrastiveForwardBackward(contrastOf(rows, step, step.seed), step)],
       tokens: rows.reduce((sum, row) => sum + tokensOf(row), 0),
     }),
-    async validate(memoryPlan, between) {
-      const losses: Float32Array[] = [];
-      for (const { start, length } of spansOf(pairs.length - size, settings.batchSize)) {
-        const rows = Array.from({ length }, (_, index) => size + start + index);
-        losses.push(
-          await contrastiveForward(
-            contrastOf(rows, memoryPlan, start),
-            new Pass({ half: memoryPlan.half }),
-          ),
-        );
-        await between();
-      }
-      return meanOf(losses);
-    },
+    validate: (memoryPlan, between) =>
+      validationLoss(
+        spansOf(pairs.length - size, settings.batchSize),
+        memoryPlan,
+        ({ start, length }, pass) => {
+          const rows = Array.from({ length }, (_, index) => size + start + index);
+          return contrastiveForward(contrastOf(rows, memoryPlan, start), pass);
+        },
+        between,
+      ),
   };
 }

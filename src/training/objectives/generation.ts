@@ -3,30 +3,29 @@
 import { download, scoped } from '../../engine/matrix';
 import { infoNceLoss } from '../../engine/ops/contrastive';
 import { meanPool } from '../../engine/ops/pooling';
-import { Pass } from '../../engine/pass';
+import type { Pass } from '../../engine/pass';
 import { Tape } from '../../engine/tape';
+
 import type { Example, Model } from '../../model/model';
 import { countTokens, groupByTokens, type Tokens } from '../../model/packing';
 import type { Phase } from '../experiment/schema';
 import { contrastiveForwardBackward } from './gradCache';
-import { meanOf, passOf, type MemoryPlan, type Objective } from './objective';
+import { passOf, validationLoss, type MemoryPlan, type Objective } from './objective';
 
 const tokensOf = ({ source, target }: Example) => source.length + target.length;
 
-export async function meanLoss(
+export function meanLoss(
   model: Model,
   examples: readonly Example[],
   memoryPlan: MemoryPlan,
   between: () => Promise<void>,
 ): Promise<number> {
-  const losses: Float32Array[] = [];
-  for (const part of groupByTokens(examples, tokensOf, memoryPlan.microBatchTokens)) {
-    losses.push(
-      await scoped(() => download(model.losses(new Pass({ half: memoryPlan.half }), part))),
-    );
-    await between();
-  }
-  return meanOf(losses);
+  return validationLoss(
+    groupByTokens(examples, tokensOf, memoryPlan.microBatchTokens),
+    memoryPlan,
+    (part, pass) => scoped(() => download(model.losses(pass, part))),
+    between,
+  );
 }
 
 export function generationObjective(

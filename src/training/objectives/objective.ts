@@ -2,6 +2,7 @@
 import { Pass } from '../../engine/pass';
 import { deriveSeed } from '../../engine/random';
 import type { Tape } from '../../engine/tape';
+import { watchOverflow } from '../../engine/webgpu/overflow';
 
 /** How a run fits on its machine. */
 export interface MemoryPlan {
@@ -39,6 +40,24 @@ export interface Objective {
   forwardBackward(rows: readonly number[], step: StepOptions): BatchLosses;
   /** The mean loss on held-out rows. */
   validate(memoryPlan: MemoryPlan, between: () => Promise<void>): Promise<number>;
+}
+
+/** The mean of the losses that `lossesOf` queues for each part, or infinity if 16 bits overflowed. */
+export async function validationLoss<Part>(
+  parts: readonly Part[],
+  { half }: MemoryPlan,
+  lossesOf: (part: Part, pass: Pass) => Promise<Float32Array>,
+  between: () => Promise<void>,
+): Promise<number> {
+  const losses: Float32Array[] = [];
+  for (const part of parts) {
+    const { result, overflowed } = watchOverflow(half, () => lossesOf(part, new Pass({ half })));
+    const [values, tooLarge] = await Promise.all([result, overflowed]);
+    if (tooLarge) return Infinity;
+    losses.push(values);
+    await between();
+  }
+  return meanOf(losses);
 }
 
 export function meanOf(parts: readonly Float32Array[], valueOf = (loss: number) => loss): number {

@@ -1,5 +1,5 @@
 // One arm: its stages of generative training, and then its outputs on the test split.
-import { searchBatches, writeSummaries } from '../../decoding/summarize';
+import { searchParts, writeSummaries } from '../../decoding/summarize';
 import { deriveSeed } from '../../engine/random';
 import type { Space } from '../../metrics/embeddingSpace';
 import type { Model } from '../../model/model';
@@ -79,13 +79,13 @@ export async function decodeArm(
   const { experiment, examples, base, memoryPlan } = context;
   async function work(stage: Stage<Measures>, model: Model): Promise<void> {
     await context.load(model.parameters, from, seed);
-    const batches = searchBatches(
+    const batches = searchParts(
       model,
       examples.test.map(({ source }) => source),
       experiment.decoding,
     );
-    const predictions = await stage.mapBatches(batches, (sources) =>
-      writeSummaries(model, base.tokenizer, sources, experiment.decoding),
+    const predictions = await stage.mapBatches(batches, (sources, between) =>
+      writeSummaries(model, base.tokenizer, sources, experiment.decoding, between),
     );
     const { validation } = examples;
     const shuffled = validation.map(({ target }, row) => ({

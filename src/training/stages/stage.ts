@@ -100,7 +100,7 @@ export class Stage<State = undefined> {
   /** Works through batches of rows, saving the results so far now and then, and goes on from those. */
   async mapBatches<Row, Result>(
     batches: readonly Row[][],
-    work: (batch: Row[]) => Promise<Result[]>,
+    work: (batch: Row[], between: () => Promise<void>) => Promise<Result[]>,
   ): Promise<Result[]> {
     const results = this.saved?.files.results ? await readLines<Result>(this.saved, 'results') : [];
     const save = () => this.commit(async () => ({ results: await storeLines(results) }));
@@ -108,8 +108,9 @@ export class Stage<State = undefined> {
     let end = 0;
     for (const batch of batches) {
       if ((end += batch.length) <= results.length) continue;
-      await this.tick({ done: results.length, total }, save);
-      results.push(...(await work(batch.slice(results.length - end))));
+      const between = () => this.tick({ done: results.length, total }, save);
+      await between();
+      results.push(...(await work(batch.slice(results.length - end), between)));
       if (this.commitIsDue) await save();
     }
     await this.tick({ done: total, total }, save);

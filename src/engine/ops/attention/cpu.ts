@@ -87,7 +87,7 @@ function attend(
         loop(0, queries, 1, (i) => {
           const row = rowOf(weights, i);
           const dRow = rowOf(dScores, i);
-          const seen = causal ? add(i, 1) : keys;
+          const seen = causal ? add(subtract(keys, queries), i, 1) : keys;
           const biasColumn = subtract(u.reach, i);
           if (u.bias) {
             const biases = from(u.bias, head, biasColumn).start;

@@ -5,7 +5,8 @@ import { allocate, allocateLike, sliceColumns, type Matrix } from '../../matrix'
 import type { Pass } from '../../pass';
 import { attendCachedCpu } from './cachedCpu';
 import { attendCpu } from './cpu';
-import { attendBackwardGpu, attendCachedGpu, attendGpu } from './gpu';
+import { attendCachedGpu } from './decodeGpu';
+import { attendBackwardGpu, attendGpu } from './gpu';
 import type { Layout } from './layout';
 import type { RelativeBias } from './relativeBias';
 import type { Attention, AttentionGradients, AttentionShape } from './types';

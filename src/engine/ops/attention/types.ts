@@ -11,7 +11,7 @@ export interface AttentionShape {
   scale: number;
 }
 
-interface Operands {
+export interface Operands {
   q: Matrix;
   k: Matrix;
   v: Matrix;

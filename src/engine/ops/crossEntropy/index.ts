@@ -4,6 +4,7 @@ import { perBackend } from '../../device';
 import {
   allocate,
   allocateLike,
+  allocatePadded,
   scoped,
   sliceRows,
   spansOf,
@@ -44,7 +45,7 @@ export function crossEntropy(
   for (const span of spansOf(hidden.rows, Math.max(1, Math.floor(blockElements / weight.rows)))) {
     const rows = (matrix: Matrix) => sliceRows(matrix, span);
     scoped(() => {
-      const logits = allocate(span.length, weight.rows);
+      const logits = allocatePadded(span.length, weight.rows);
       matmul({
         a: rows(hidden),
         b: weight.operand(half),

@@ -42,6 +42,7 @@ export function dequantizeRowsGpu(
       wide: ['out'],
       ints: { ...span },
       variant: [format],
+      bytes: 4 * out.rows * (table.columns + out.columns),
     };
     eachElement(
       'dequantizeRows',

@@ -1,6 +1,6 @@
 // Reads quantised weights as floats. The matrix product does that as it goes, with the same code.
 import { perBackend } from '../../device';
-import { allocate, upload, type Matrix } from '../../matrix';
+import { allocate, type Matrix } from '../../matrix';
 import type { Quantization } from '../../quantization';
 import { dequantizeRowsCpu } from './cpu';
 import { dequantizeRowsGpu } from './gpu';
@@ -11,10 +11,10 @@ const gather = perBackend({ webgpu: dequantizeRowsGpu, wasm: dequantizeRowsCpu }
 export function dequantizeRows(
   format: Quantization,
   table: Matrix,
-  ids: Int32Array,
+  ids: Matrix,
   columns: number,
 ): Matrix {
-  const out = allocate(ids.length, columns);
-  gather(format, table, upload(ids), out);
+  const out = allocate(ids.rows, columns);
+  gather(format, table, ids, out);
   return out;
 }

@@ -1,13 +1,15 @@
-import { floats } from '../../wasm/device';
+import { floats, ints } from '../../wasm/device';
 import type { Lookup } from './types';
 
 export function lookUpCpu({ ids, added, ...args }: Lookup): void {
   const words = floats(args.words);
   const out = floats(args.out);
   const width = args.out.columns;
-  ids.forEach((id, row) => {
+  const tokens = ints(ids);
+  for (let row = 0; row < ids.rows; row++) {
+    const id = tokens[row * ids.stride];
     out.set(words.subarray(id * width, (id + 1) * width), row * width);
-  });
+  }
   if (!added) return;
   const positions = floats(added.positions);
   const type = floats(added.type);

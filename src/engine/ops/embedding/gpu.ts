@@ -5,7 +5,7 @@ import type { Lookup } from './types';
 
 export function lookUpGpu({ ids, words, added, out }: Lookup): void {
   const read = {
-    ids: upload(ids),
+    ids,
     positionIds: added && upload(added.positionIds),
     positions: added?.positions,
     kind: added?.type,
@@ -15,6 +15,7 @@ export function lookUpGpu({ ids, words, added, out }: Lookup): void {
       read: { ...read, words: sliceRows(words, span) },
       write: { out },
       ints: { ...span },
+      bytes: 8 * out.rows * out.columns,
     };
     eachElement(
       'embed',

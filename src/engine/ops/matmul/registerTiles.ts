@@ -1,7 +1,8 @@
 // Matrix products in which each thread keeps blocks of 4 x 4 sums in registers. All of them add in
 // the same order, so the choice among them never changes a result.
 import { WORKGROUP_SIZE } from '../../webgpu/kernel';
-import { unroll } from '../../webgpu/shapes';
+import { unroll, when } from '../../webgpu/shapes';
+import type { StagedKernel } from '../../webgpu/tuning';
 import type { Operand } from './shader';
 
 /** How much of the sum passes through workgroup memory at a time. */
@@ -66,37 +67,61 @@ export function directLoop(operands: Operand[]): string {
     }`;
 }
 
-/** 8 x 8 threads share a tile of 32 or 64 a side, whose operands pass through workgroup memory as [k][i / 4]. */
-export function stagedLoop(operands: Operand[], side: number): string {
-  const blocks = side / 32;
-  function stage(operand: Operand): string {
-    // Neighbouring threads read neighbouring memory.
-    const [i, step] = operand.alongK
-      ? ['thread / 4u', 'thread % 4u']
-      : [`thread % ${side / 4}u`, `thread / ${side / 4}u`];
-    return /* wgsl */ `
-      if (thread < ${side}u) {
-        let block = ${blockOf(operand, `tile.${operand.name} + ${i} * 4u`, `k + ${step} * 4u`)};
-        ${unroll(4, (n) => `${operand.name}_staged[${step} * 4u + ${n}u][${i}] = block[${n}];`)}
-      }`;
-  }
+/**
+ * The threads of a workgroup share a tile, whose operands pass through workgroup memory as [k][i / 4].
+ * Each stretch of the sum is fetched into registers while the one before it is multiplied.
+ */
+export function stagedLoop(operands: Operand[], { tile: side, lanes }: StagedKernel): string {
+  const blocks = side / (4 * lanes);
+  // An operand has `side` blocks of 4 x 4 to stage. With threads enough, each stages just one.
+  const apart = lanes * lanes > side;
+  const eachOperand = (code: (operand: Operand, block: string) => string) =>
+    operands
+      .map((operand, index) =>
+        apart
+          ? `if (thread / ${side}u == ${index}u) { ${code(operand, 'fetched')} }`
+          : code(operand, `fetched_${operand.name}`),
+      )
+      .join('\n');
+  // Neighbouring threads read neighbouring memory.
+  const across = ({ alongK }: Operand) => (alongK ? '(job / 4u)' : `(job % ${side / 4}u)`);
+  const along = ({ alongK }: Operand) => (alongK ? '(job % 4u)' : `(job / ${side / 4}u)`);
+  const fetch = (k: string) =>
+    eachOperand(
+      (operand, block) =>
+        `${block} = ${blockOf(operand, `tile.${operand.name} + ${across(operand)} * 4u`, `${k} + ${along(operand)} * 4u`)};`,
+    );
+  // The exclusive or spreads a warp's writes over the banks of workgroup memory.
+  const stage = eachOperand((operand, block) =>
+    unroll(
+      4,
+      (n) =>
+        `${operand.name}_staged[${along(operand)} * 4u + ${n}u][${across(operand)} ^ (${along(operand)} * 2u)] = ${block}[${n}];`,
+    ),
+  );
+  const multiply = (step: number) => /* wgsl */ `{
+    ${operands.map(({ name }) => unroll(blocks, (block) => `let ${name}${block} = ${name}_staged[quarter * 4u + ${step}u][(${name}_lane ^ (quarter * 2u)) + ${lanes * block}u];`)).join('\n')}
+    ${outerProduct(blocks, (name, block) => `${name}${block}`)}
+  }`;
   return /* wgsl */ `
-    ${operands.map(({ name }) => `var<workgroup> ${name}_staged: array<array<vec4f, ${side / 4 + 1}>, ${TILE_DEPTH}>;`).join('\n')}
+    ${operands.map(({ name }) => `var<workgroup> ${name}_staged: array<array<vec4f, ${side / 4}>, ${TILE_DEPTH}>;`).join('\n')}
 
     fn run(group: u32, thread: u32) {
       let tile = tileAt(group);
-      let a_lane = thread / 8u;
-      let b_lane = thread % 8u;
+      let a_lane = thread / ${lanes}u % ${lanes}u;
+      let b_lane = thread % ${lanes}u;
+      let job = thread % ${side}u;
+      ${when(apart, 'var fetched: mat4x4f;')}
+      ${when(!apart, 'var fetched_a: mat4x4f; var fetched_b: mat4x4f;')}
       ${zeroSums(blocks)}
+      ${fetch('tile.start')}
       for (var k = tile.start; k < tile.end; k += ${TILE_DEPTH}u) {
-        ${operands.map(stage).join('\n')}
+        ${stage}
         workgroupBarrier();
-        for (var step = 0u; step < ${TILE_DEPTH}u; step++) {
-          ${operands.map(({ name }) => unroll(blocks, (block) => `let ${name}${block} = ${name}_staged[step][${name}_lane + ${8 * block}u];`)).join('\n')}
-          ${outerProduct(blocks, (name, block) => `${name}${block}`)}
-        }
+        if (k + ${TILE_DEPTH}u < tile.end) { ${fetch(`k + ${TILE_DEPTH}u`)} }
+        for (var quarter = 0u; quarter < ${TILE_DEPTH / 4}u; quarter++) { ${unroll(4, multiply)} }
         workgroupBarrier();
       }
-      ${storeSums(blocks, 'tile.a + a_lane * 4u', 'tile.b + b_lane * 4u', 32)}
+      ${storeSums(blocks, 'tile.a + a_lane * 4u', 'tile.b + b_lane * 4u', 4 * lanes)}
     }`;
 }

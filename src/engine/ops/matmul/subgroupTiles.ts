@@ -1,73 +1,106 @@
 // The matrix product on subgroup matrices, an experimental feature that reaches a GPU's matrix units.
 // Operands and sums pass through workgroup memory, which deals with edges and with the epilogue.
-import type { SubgroupKernel } from '../../webgpu/tuning';
-import { WORKGROUP_SIZE } from '../../webgpu/kernel';
 import { unroll } from '../../webgpu/shapes';
-import { TILE_DEPTH } from './registerTiles';
+import type { SubgroupKernel } from '../../webgpu/tuning';
 import type { Operand } from './shader';
 
-export function subgroupLoop(
-  operands: Operand[],
-  { tile: side, shape, subgroupSize }: SubgroupKernel,
-): string {
-  const { componentType: type, M, N, K } = shape;
-  const across = side / N;
-  const subgroups = WORKGROUP_SIZE / subgroupSize;
-  const own = ((side / M) * across) / subgroups;
-  const eachPart = (code: (sum: string, top: string, left: string) => string) =>
-    unroll(own, (n) =>
-      code(
-        `sum${n}`,
-        `(subgroup * ${own}u + ${n}u) / ${across}u * ${M}u`,
-        `(subgroup * ${own}u + ${n}u) % ${across}u * ${N}u`,
-      ),
-    );
+/** How much of the sum passes through workgroup memory at a time. */
+export const SUBGROUP_DEPTH = 32;
+/** Two by two subgroups share a tile. */
+const SUBGROUPS_ACROSS = 2;
 
-  /** `a` is staged as [i][k], and `b` as [k][i]. */
-  function stage({ name, alongK }: Operand): string {
-    const [i, step] = alongK
-      ? [`part / ${TILE_DEPTH / 4}u`, `part % ${TILE_DEPTH / 4}u * 4u`]
-      : [`part % ${side / 4}u * 4u`, `part / ${side / 4}u`];
-    const index = (n: number) => {
-      const [free, summed] = alongK ? ['i', `(step + ${n}u)`] : [`(i + ${n}u)`, 'step'];
-      return name === 'a'
-        ? `${free} * ${TILE_DEPTH}u + ${summed}`
-        : `${summed} * ${side}u + ${free}`;
-    };
-    return /* wgsl */ `
-      for (var part = thread; part < ${(side * TILE_DEPTH) / 4}u; part += ${WORKGROUP_SIZE}u) {
-        let i = ${i};
-        let step = ${step};
-        let values = load_${name}(tile.${name} + i, k + step);
-        ${unroll(4, (n) => `${name}_staged[${index(n)}] = ${type}(values[${n}]);`)}
-      }`;
+export const subgroupThreads = ({ subgroupSize }: SubgroupKernel): number =>
+  SUBGROUPS_ACROSS ** 2 * subgroupSize;
+
+export function subgroupLoop(operands: Operand[], kernel: SubgroupKernel): string {
+  const { tile: side, shape } = kernel;
+  const { componentType: type, M, N, K } = shape;
+  const share = side / SUBGROUPS_ACROSS;
+  const down = share / M;
+  const across = share / N;
+  const eachSum = (code: (sum: string, row: number, column: number) => string) =>
+    unroll(down * across, (n) => code(`sum${n}`, Math.floor(n / across), n % across));
+
+  // An operand is staged as it lies in memory. The padding spreads its rows over the banks.
+  const rowLength = ({ alongK }: Operand) => (alongK ? SUBGROUP_DEPTH : side);
+  const stride = (operand: Operand) => rowLength(operand) + 8;
+  const fetches = (side * SUBGROUP_DEPTH) / 4 / subgroupThreads(kernel);
+  const eachFetch = (
+    code: (operand: Operand, name: string, row: string, column: string) => string,
+  ) =>
+    operands
+      .map((operand) =>
+        unroll(fetches, (n) => {
+          const four = `(thread + ${n}u * THREADS)`;
+          const fours = rowLength(operand) / 4;
+          return code(
+            operand,
+            `${operand.name}_fetched${n}`,
+            `${four} / ${fours}u`,
+            `${four} % ${fours}u * 4u`,
+          );
+        }),
+      )
+      .join('\n');
+  const fetch = (k: string) =>
+    eachFetch(({ name, alongK }, fetched, row, column) => {
+      const [i, step] = alongK ? [row, column] : [column, row];
+      return `${fetched} = vec4<${type}>(load_${name}(tile.${name} + ${i}, ${k} + ${step}));`;
+    });
+  const stage = eachFetch((operand, fetched, row, column) =>
+    unroll(
+      4,
+      (n) =>
+        `${operand.name}_staged[${row} * ${stride(operand)}u + ${column} + ${n}u] = ${fetched}[${n}];`,
+    ),
+  );
+  function load(operand: Operand, i: string): string {
+    const { name, alongK } = operand;
+    const matrix = name === 'a' ? `left<${type}, ${K}, ${M}>` : `right<${type}, ${N}, ${K}>`;
+    const order = alongK === (name === 'a') ? 'row_major' : 'col_major';
+    const offset = alongK
+      ? `(${i}) * ${stride(operand)}u + step`
+      : `step * ${stride(operand)}u + ${i}`;
+    return `subgroupMatrixLoad<subgroup_matrix_${matrix}, ${order}>(&${name}_staged, ${offset}, ${stride(operand)}u)`;
   }
 
   return /* wgsl */ `
-    var<workgroup> a_staged: array<${type}, ${side * TILE_DEPTH}>;
-    var<workgroup> b_staged: array<${type}, ${side * TILE_DEPTH}>;
-    var<workgroup> sums: array<f32, ${side * side}>;
+    ${operands.map((operand) => `var<workgroup> ${operand.name}_staged: array<${type}, ${((side * SUBGROUP_DEPTH) / rowLength(operand)) * stride(operand)}>;`).join('\n')}
+    // One matrix of sums for each subgroup.
+    var<workgroup> sums: array<f32, ${SUBGROUPS_ACROSS ** 2 * M * N}>;
+
+    fn storeSums(tile: Tile, top: u32, left: u32, thread: u32) {
+      workgroupBarrier();
+      for (var at = thread * 4u; at < ${SUBGROUPS_ACROSS ** 2 * M * N}u; at += 4u * THREADS) {
+        let owner = at / ${M * N}u;
+        let row = owner / ${SUBGROUPS_ACROSS}u * ${share}u + top + at / ${N}u % ${M}u;
+        let column = owner % ${SUBGROUPS_ACROSS}u * ${share}u + left + at % ${N}u;
+        store(tile.split, tile.a + row, tile.b + column, vec4f(${unroll(4, (n) => `sums[at + ${n}u]`, ', ')}));
+      }
+      workgroupBarrier();
+    }
 
     fn run(group: u32, thread: u32, subgroup: u32) {
       let tile = tileAt(group);
-      ${eachPart((sum) => `var ${sum} = subgroup_matrix_result<f32, ${N}, ${M}>();`)}
-      for (var k = tile.start; k < tile.end; k += ${TILE_DEPTH}u) {
-        ${operands.map(stage).join('\n')}
+      let top = subgroup / ${SUBGROUPS_ACROSS}u * ${share}u;
+      let left = subgroup % ${SUBGROUPS_ACROSS}u * ${share}u;
+      ${eachSum((sum) => `var ${sum} = subgroup_matrix_result<f32, ${N}, ${M}>();`)}
+      ${eachFetch((_, fetched) => `var ${fetched}: vec4<${type}>;`)}
+      ${fetch('tile.start')}
+      for (var k = tile.start; k < tile.end; k += ${SUBGROUP_DEPTH}u) {
+        ${stage}
         workgroupBarrier();
-        for (var step = 0u; step < ${TILE_DEPTH}u; step += ${K}u) {
-          ${eachPart(
-            (sum, top, left) => /* wgsl */ `${sum} = subgroupMatrixMultiplyAccumulate(
-              subgroupMatrixLoad<subgroup_matrix_left<${type}, ${K}, ${M}>, row_major>(&a_staged, ${top} * ${TILE_DEPTH}u + step, ${TILE_DEPTH}u),
-              subgroupMatrixLoad<subgroup_matrix_right<${type}, ${N}, ${K}>, row_major>(&b_staged, step * ${side}u + ${left}, ${side}u),
-              ${sum});`,
-          )}
+        if (k + ${SUBGROUP_DEPTH}u < tile.end) { ${fetch(`k + ${SUBGROUP_DEPTH}u`)} }
+        for (var step = 0u; step < ${SUBGROUP_DEPTH}u; step += ${K}u) {
+          ${unroll(down, (row) => `let a${row} = ${load(operands[0], `top + ${row * M}u`)};`)}
+          ${unroll(across, (column) => `let b${column} = ${load(operands[1], `left + ${column * N}u`)};`)}
+          ${eachSum((sum, row, column) => `${sum} = subgroupMatrixMultiplyAccumulate(a${row}, b${column}, ${sum});`)}
         }
         workgroupBarrier();
       }
-      ${eachPart((sum, top, left) => `subgroupMatrixStore<row_major>(&sums, ${top} * ${side}u + ${left}, ${sum}, ${side}u);`)}
-      workgroupBarrier();
-      for (var at = thread * 4u; at < ${side * side}u; at += ${4 * WORKGROUP_SIZE}u) {
-        store(tile.split, tile.a + at / ${side}u, tile.b + at % ${side}u, vec4f(${unroll(4, (n) => `sums[at + ${n}u]`, ', ')}));
+      for (var part = 0u; part < ${down * across}u; part++) {
+        ${eachSum((sum, row, column) => `if (part == ${row * across + column}u) { subgroupMatrixStore<row_major>(&sums, subgroup * ${M * N}u, ${sum}, ${N}u); }`)}
+        storeSums(tile, part / ${across}u * ${M}u, part % ${across}u * ${N}u, thread);
       }
     }`;
 }

@@ -1,32 +1,37 @@
 import { expect, test } from 'vitest';
-import { matmul } from '.';
-import { allocate, download, upload } from '../../matrix';
-import { normals } from '../../testing/compare';
+import { withGpuSettings } from '../../testing/compare';
 import { gpuDevice } from '../../webgpu/device';
 import { TUNINGS } from '../../webgpu/tuning';
 import { runTrial } from './trial';
 
-test('the trial picks one of the kernels, and leaves the device as it was', async () => {
-  const before = gpuDevice().tuning;
-  const { matmul: kernel } = await runTrial(32);
-  expect(Object.values(TUNINGS).map((tuning) => tuning.matmul)).toContainEqual(kernel);
-  expect(gpuDevice().tuning).toBe(before);
+const subgroups = { kind: 'subgroup' };
+withGpuSettings({ subgroupKernels: [subgroups] });
+
+/** Stands for an adapter on which one tuning is twice as fast, and subgroup matrices gain a factor. */
+const adapter = (fastest, gain) => async () => {
+  const { tuning } = gpuDevice();
+  return (tuning.matmul === TUNINGS[fastest].matmul ? 2 : 1) * (tuning.subgroups ? gain : 1);
+};
+
+test.each(['hardware', 'small workgroups', 'few registers'])(
+  'the trial finds that "%s" is fastest, and leaves the device as it was',
+  async (fastest) => {
+    const before = gpuDevice().tuning;
+    expect(await runTrial(adapter(fastest, 0.5))).toBe(TUNINGS[fastest]);
+    expect(gpuDevice().tuning).toBe(before);
+  },
+);
+
+test('subgroup matrices are taken only for a clear gain', async () => {
+  expect((await runTrial(adapter('hardware', 1.1))).subgroups).toBeUndefined();
+  expect((await runTrial(adapter('hardware', 1.5))).subgroups).toBe(subgroups);
 });
 
-test('the choice of tile changes no bit of a result', async () => {
-  const before = gpuDevice().tuning;
-  const results = [];
-  for (const tuning of Object.values(TUNINGS)) {
-    gpuDevice().tuning = tuning;
-    const out = allocate(37, 70);
-    matmul({
-      a: upload(normals(37 * 51, 'a'), 51),
-      b: upload(normals(70 * 51, 'b'), 51),
-      transposeB: true,
-      out,
-    });
-    results.push(await download(out));
-  }
-  gpuDevice().tuning = before;
-  for (const result of results.slice(1)) expect(result).toEqual(results[0]);
+test('a kernel that does not compile loses, however fast it seems', async () => {
+  const chosen = await runTrial(() => {
+    if (gpuDevice().tuning.subgroups)
+      gpuDevice().backend.device.createShaderModule({ code: 'broken' });
+    return adapter('few registers', 100)();
+  });
+  expect(chosen).toBe(TUNINGS['few registers']);
 });

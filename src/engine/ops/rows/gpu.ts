@@ -1,5 +1,7 @@
 import { allocate, scoped, sliceRows, upload, type Matrix } from '../../matrix';
 import { bindableSpans, fitsVec4 } from '../../webgpu/bindings';
+import { gpuDevice } from '../../webgpu/device';
+import { dispatch } from '../../webgpu/kernel';
 import { eachElement, when } from '../../webgpu/shapes';
 import type { RowMap } from './types';
 
@@ -40,32 +42,50 @@ export function combineGpu(source: Matrix, target: Matrix, add: boolean): void {
   }
 }
 
+/** Neighbouring threads read neighbouring columns, and teams of them share out the rows. */
+const COLUMN_LANES = 8;
+const ROW_TEAMS = 32;
 /** Rows that one thread sums. Taller matrices are summed in rounds, to keep many threads at work. */
-const ROWS_PER_THREAD = 64;
+const ROWS_PER_THREAD = 128;
 
 function sumColumns(x: Matrix, total: Matrix, squares: boolean): void {
-  const chunks = Math.ceil(x.rows / ROWS_PER_THREAD);
+  const teams = gpuDevice().tuning.teams ? ROW_TEAMS : 1;
+  const chunks = Math.ceil(x.rows / (teams * ROWS_PER_THREAD));
   const out = chunks === 1 ? total : allocate(chunks, x.columns);
   const wide = fitsVec4(x, out);
+  const type = wide ? 'vec4f' : 'f32';
+  const columns = x.columns / (wide ? 4 : 1);
+  const across = Math.ceil(columns / COLUMN_LANES);
   const args = {
     read: { x },
     write: { out },
     wide: wide ? ['x', 'out'] : [],
-    ints: { height: x.rows },
+    ints: { rows: x.rows, columns, across },
     variant: [squares, chunks === 1],
+    threads: teams * COLUMN_LANES,
   };
-  eachElement(
+  dispatch(
     'sumColumns',
-    { rows: chunks, columns: x.columns / (wide ? 4 : 1) },
+    chunks * across,
     args,
     () => /* wgsl */ `
-    fn each(chunk: u32, column: u32) {
-      var sum = ${wide ? 'vec4f()' : '0.0'};
-      let first = chunk * ${ROWS_PER_THREAD}u;
-      for (var row = first; row < min(u.height, first + ${ROWS_PER_THREAD}u); row++) {
+    const LANES = ${COLUMN_LANES}u;
+    const TEAMS = THREADS / LANES;
+    const CHUNK_ROWS = TEAMS * ${ROWS_PER_THREAD}u;
+    var<workgroup> partial: array<${type}, THREADS>;
+
+    fn run(group: u32, thread: u32) {
+      let chunk = group / u.across;
+      let column = group % u.across * LANES + thread % LANES;
+      let end = select(0u, min(u.rows, (chunk + 1u) * CHUNK_ROWS), column < u.columns);
+      var sum = ${type}();
+      for (var row = chunk * CHUNK_ROWS + thread / LANES; row < end; row += TEAMS) {
         let value = x(row, column);
         sum += value ${when(squares, '* value')};
       }
+      ${when(teams > 1, 'partial[thread] = sum; workgroupBarrier();')}
+      if (thread >= LANES || column >= u.columns) { return; }
+      for (var team = 1u; team < TEAMS; team++) { sum += partial[team * LANES + thread]; }
       set_out(chunk, column, sum ${when(chunks === 1, '+ out(0u, column)')});
     }`,
   );

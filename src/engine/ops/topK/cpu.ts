@@ -24,6 +24,7 @@ export function selectCpu({
   logits,
   copy,
   history,
+  bestColumn,
   repetitionPenalty,
   endIds,
   out,
@@ -53,5 +54,6 @@ export function selectCpu({
     for (let at = 1; at < half; at += 2) ending[at] = ends[ending[at]];
     for (const id of ends) scores[id] = -Infinity;
     keepLargest(scores, best.subarray(row * out.columns, row * out.columns + half));
+    seen[row * history.columns + bestColumn] = Math.max(0, best[row * out.columns + 1]);
   }
 }

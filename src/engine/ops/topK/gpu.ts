@@ -42,14 +42,20 @@ export function selectGpu({
   logits,
   copy,
   history,
+  bestColumn,
   repetitionPenalty,
   endIds,
   out,
 }: Selection): void {
   const args = {
-    read: { history, endIds, ...copy },
-    write: { logits, out },
-    ints: { length: history.columns, k: out.columns / 4, ends: endIds.rows },
+    read: { endIds, ...copy },
+    write: { logits, history, out },
+    ints: {
+      length: repetitionPenalty === 1 ? 0 : history.columns,
+      bestColumn,
+      k: out.columns / 4,
+      ends: endIds.rows,
+    },
     floats: { repetitionPenalty },
   };
   eachRow(
@@ -76,6 +82,8 @@ export function selectGpu({
       for (var c = lane; c < u.ends; c += LANES) { set_logits(row, endIds(c, 0u), ${LOWEST}); }
       rowBarrier();
       selectGoingOn(row, 0u);
+      rowBarrier();
+      if (lane == 0u) { set_history(row, u.bestColumn, u32(out(row, 1u))); }
     }`,
   );
 }

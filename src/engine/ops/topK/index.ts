@@ -12,6 +12,8 @@ export interface TopKOptions {
   repetitionPenalty: number;
   /** The tokens that end an output, in rising order. */
   endIds: readonly number[];
+  /** The column of the history that receives the best token that goes on. */
+  bestColumn: number;
 }
 
 /**
@@ -23,14 +25,15 @@ export interface TopKOptions {
 export function topK(
   logits: Matrix,
   copy: Copy | undefined,
-  history: Int32Array,
-  { k, repetitionPenalty, endIds }: TopKOptions,
+  history: Matrix,
+  { k, repetitionPenalty, endIds, bestColumn }: TopKOptions,
 ): Matrix {
   const out = allocate(logits.rows, 4 * k);
   select({
     logits,
     copy,
-    history: upload(history, history.length / logits.rows),
+    history,
+    bestColumn,
     repetitionPenalty,
     endIds: upload(Int32Array.from(endIds)),
     out,

@@ -6,6 +6,8 @@ export interface Selection {
   copy: Copy | undefined;
   /** `[beams, length]`: the tokens that are penalised. */
   history: Matrix;
+  /** The column of `history` that then receives the best token that goes on. */
+  bestColumn: number;
   repetitionPenalty: number;
   /** `[ends, 1]`, in rising order. */
   endIds: Matrix;

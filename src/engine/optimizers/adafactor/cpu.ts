@@ -1,19 +1,24 @@
+import { allocate, scoped, type Matrix } from '../../matrix';
+import { addColumnSums, fill } from '../../ops/rows';
 import { floats } from '../../wasm/device';
-import type { FactoredUpdate } from './types';
+import { EPSILON, type FactoredTensor, type FactoredUpdate } from './types';
 
-export function updateCpu({ settings, ...args }: FactoredUpdate): void {
+function updateTensor(args: FactoredTensor, clip: Matrix, learningRate: number): void {
+  const squaresOfColumns = allocate(1, args.value.columns);
+  fill(squaresOfColumns, 0);
+  addColumnSums(args.gradient, squaresOfColumns, true);
   const [value, gradient, rowMeans, columnMeans, columnSquares] = [
     args.value,
     args.gradient,
     args.rowMeans,
     args.columnMeans,
-    args.columnSquares,
+    squaresOfColumns,
   ].map(floats);
-  const { beta, epsilon, decayFactor, learningRate } = settings;
+  const { beta, decayFactor } = args;
   const { rows, columns } = args.value;
-  const factor = floats(args.clip)[1];
+  const factor = floats(clip)[1];
   const blend = (old: number, meanSquare: number) =>
-    beta * old + (1 - beta) * (meanSquare * factor * factor + epsilon);
+    beta * old + (1 - beta) * (meanSquare * factor * factor + EPSILON);
 
   let overall = 0;
   const columnScales = new Float64Array(columns);
@@ -39,4 +44,8 @@ export function updateCpu({ settings, ...args }: FactoredUpdate): void {
   const stepSize = learningRate / Math.max(1, Math.sqrt(updateSquares / value.length));
   for (let i = 0; i < value.length; i++) value[i] = value[i] * decayFactor - stepSize * gradient[i];
   gradient.fill(0);
+}
+
+export function updateCpu({ tensors, clip, learningRate }: FactoredUpdate): void {
+  for (const tensor of tensors) scoped(() => updateTensor(tensor, clip, learningRate));
 }

@@ -1,88 +1,98 @@
 // Adafactor as Transformers' Trainer runs it: the given rate, no momentum, updates clipped at 1.
 // A vector is a matrix of one row, for which the factored estimate is the exact one.
 import { perBackend } from '../../device';
-import { allocate, allocateLasting, release, scoped, type Matrix } from '../../matrix';
-import { addColumnSums, fill } from '../../ops/rows';
+import { allocateLasting, release, reshape, type Matrix } from '../../matrix';
+import { fill } from '../../ops/rows';
+import type { SlabParameter } from '../../parameter';
 import type { Parameters } from '../../parameters';
 import type { Optimizer } from '../optimizer';
 import { updateCpu } from './cpu';
 import { updateGpu } from './gpu';
-import type { State } from './types';
 
 const update = perBackend({ webgpu: updateGpu, wasm: updateCpu });
 
+interface State {
+  parameter: SlabParameter;
+  name: string;
+  steps: number;
+  rows: number;
+  columns: number;
+  /** Where its means begin among those of all the tensors. */
+  start: number;
+}
+
 export class Adafactor implements Optimizer {
-  private readonly states = new Map<string, State>();
+  private readonly states: State[] = [];
+  private readonly size: number;
+  private allMeans: Matrix | undefined;
 
   constructor(
-    private readonly parameters: Parameters,
+    parameters: Parameters,
     private readonly weightDecay: number,
-  ) {}
-
-  step(learningRate: number, clip: Matrix): void {
-    for (const parameter of this.parameters.trainable) {
-      parameter.slab.changed = true;
-      const decayFactor = parameter.slab.decays ? 1 - learningRate * this.weightDecay : 1;
+  ) {
+    let start = 0;
+    for (const parameter of parameters.unfrozen) {
       for (const name of parameter.names) {
-        const value = parameter.part(name);
-        const gradient = parameter.part(name, 'gradient');
-        const state = this.stateOf(name, value);
-        const settings = {
-          beta: 1 - (++state.steps) ** -0.8,
-          epsilon: 1e-30,
-          decayFactor,
-          learningRate,
-        };
-        scoped(() => {
-          const columnSquares = allocate(1, value.columns);
-          fill(columnSquares, 0);
-          addColumnSums(gradient, columnSquares, true);
-          update({ ...state, value, gradient, columnSquares, clip, settings });
-        });
+        const [rows, columns] = [1, ...parameters.shapeOf(name)].slice(-2);
+        this.states.push({ parameter, name, steps: 0, rows, columns, start });
+        start += rows + columns;
       }
     }
+    this.size = start;
+  }
+
+  step(learningRate: number, clip: Matrix): void {
+    const tensors = this.trainable().map((state) => {
+      const { parameter, name } = state;
+      state.steps++;
+      parameter.slab.changed = true;
+      return {
+        ...this.meansOf(state),
+        value: parameter.part(name),
+        gradient: parameter.part(name, 'gradient'),
+        beta: 1 - state.steps ** -0.8,
+        decayFactor: parameter.slab.decays ? 1 - learningRate * this.weightDecay : 1,
+      };
+    });
+    update({ tensors, means: this.means(), clip, learningRate });
   }
 
   state(): Map<string, Matrix> {
     return new Map(
-      this.trainableStates().flatMap(([name, { rowMeans, columnMeans }]) => [
-        [`${name}/rowMeans`, rowMeans],
-        [`${name}/columnMeans`, columnMeans],
-      ]),
+      this.trainable().flatMap((state) =>
+        Object.entries(this.meansOf(state)).map(([role, means]) => [
+          `${state.name}/${role}`,
+          means,
+        ]),
+      ),
     );
   }
 
   resumeAfter(steps: number): void {
-    for (const [, state] of this.trainableStates()) state.steps = steps;
+    for (const state of this.trainable()) state.steps = steps;
   }
 
   dispose(): void {
-    for (const { rowMeans, columnMeans } of this.states.values())
-      [rowMeans, columnMeans].forEach(release);
-    this.states.clear();
+    if (this.allMeans) release(this.allMeans);
+    this.allMeans = undefined;
   }
 
-  private trainableStates(): [string, State][] {
-    return this.parameters.trainable.flatMap((parameter) =>
-      parameter.names.map((name): [string, State] => [
-        name,
-        this.stateOf(name, parameter.part(name)),
-      ]),
-    );
+  private trainable(): State[] {
+    return this.states.filter(({ parameter }) => parameter.trainable);
   }
 
-  private stateOf(name: string, { rows, columns }: Matrix): State {
-    let state = this.states.get(name);
-    if (!state) {
-      state = {
-        steps: 0,
-        rowMeans: allocateLasting(rows, 1),
-        columnMeans: allocateLasting(1, columns),
-      };
-      fill(state.rowMeans, 0);
-      fill(state.columnMeans, 0);
-      this.states.set(name, state);
+  private means(): Matrix {
+    if (!this.allMeans) {
+      this.allMeans = allocateLasting(1, this.size);
+      fill(this.allMeans, 0);
     }
-    return state;
+    return this.allMeans;
+  }
+
+  private meansOf({ rows, columns, start }: State) {
+    return {
+      rowMeans: reshape(this.means(), rows, 1, start),
+      columnMeans: reshape(this.means(), 1, columns, start + rows),
+    };
   }
 }

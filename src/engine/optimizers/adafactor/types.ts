@@ -1,17 +1,22 @@
 import type { Matrix } from '../../matrix';
 
-export interface State {
-  steps: number;
-  /** Running means of the squared gradient: `[rows, 1]` and `[1, columns]`. */
-  rowMeans: Matrix;
-  columnMeans: Matrix;
-}
+export const EPSILON = 1e-30;
 
-export interface FactoredUpdate extends Omit<State, 'steps'> {
+export interface FactoredTensor {
   value: Matrix;
   gradient: Matrix;
-  /** `[1, columns]`: sums of the squared gradient, before clipping. */
-  columnSquares: Matrix;
+  /** Running means of the squared gradient, `[rows, 1]` and `[1, columns]`. Both are parts of `means`. */
+  rowMeans: Matrix;
+  columnMeans: Matrix;
+  beta: number;
+  decayFactor: number;
+}
+
+export interface FactoredUpdate {
+  /** Those of one slab are in the order in which they lie there. */
+  tensors: FactoredTensor[];
+  /** `[1, all]`. */
+  means: Matrix;
   clip: Matrix;
-  settings: Record<'beta' | 'epsilon' | 'decayFactor' | 'learningRate', number>;
+  learningRate: number;
 }

@@ -13,6 +13,7 @@ import { splitNamed } from '../data/sources/splitNames';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 import type { Automation } from '../ui/automation';
+import { readAdapterCache, writeAdapterCache } from './adapterCache';
 import { launchOptions, snapFolderOf } from './browser';
 import { readPaths } from './disk';
 import { localBaseOf, modelFilesIn } from './modelFolders';
@@ -160,7 +161,12 @@ export async function withLab<Result>(
       await page.waitForSelector('#automation', { state: 'attached' });
       const lab = new Lab(page, scratch, snapFolder !== undefined);
       await lab.call('configure', { backend, hub: `http://${HOST}/hub` });
-      return await work(lab);
+      const known = await readAdapterCache();
+      if (known.length > 0) await lab.call('rememberChecks', known);
+      const result = await work(lab);
+      const checks = await lab.call('listChecks');
+      if (checks.length > known.length) await writeAdapterCache(checks);
+      return result;
     } finally {
       await context.close();
     }

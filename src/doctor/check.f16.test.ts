@@ -24,5 +24,5 @@ test('a wrong conversion to f16 gives up subgroup matrices, and then f16', async
   const check = await checkAdapter(everything());
   expect(check.attempts.map(({ problem }) => problem !== undefined)).toEqual([true, true, false]);
   expect(passed(check).halfPrecision).toBe(false);
-  expect(describeStepDown(check)).toMatch(/in f16 was off by .*without f16/);
+  expect(describeStepDown(check)).toMatch(/in f16 was .*without f16/);
 });

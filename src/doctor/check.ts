@@ -70,7 +70,7 @@ async function compare(
   return {
     ...settings,
     error: Math.max(...errors.map(({ error }) => error)),
-    problem: wrong && `${wrong.name} was off by ${(100 * wrong.error).toPrecision(2)}%`,
+    problem: wrong && `the error in ${wrong.name} was ${(100 * wrong.error).toPrecision(2)}%`,
   };
 }
 

@@ -1,9 +1,7 @@
 // Opens the device for a job. Before its first job, a GPU is tuned and checked, and the browser keeps the outcome.
-import { createStore, get, set } from 'idb-keyval';
-import { version } from '../../package.json';
+
 import {
   chooseBackend,
-  describeAdapter,
   isSoftware,
   needAdapter,
   type BackendChoice,
@@ -15,6 +13,7 @@ import { gpuDevice, type GpuSettings } from '../engine/webgpu/device';
 import type { Run } from '../training/run';
 import { checkAdapter, describeStepDown, passed, type Check } from './check';
 import { announce } from './notices';
+import { keyOf, recallCheck, rememberChecks } from './rememberedChecks';
 
 /** The fastest settings, unchecked. An emulator's are known. `subgroups` overrules the trial. */
 export async function fastestSettings(subgroups?: boolean): Promise<GpuSettings> {
@@ -28,24 +27,15 @@ export async function fastestSettings(subgroups?: boolean): Promise<GpuSettings>
   };
 }
 
-async function rememberedCheck(adapter: GPUAdapter, subgroups?: boolean): Promise<Check> {
-  const store = createStore('docstring-lab-tuning', 'trials');
-  const features = [...adapter.features].sort().join();
-  const key = JSON.stringify([
-    version,
-    describeAdapter(adapter),
-    navigator.userAgent,
-    features,
-    subgroups,
-  ]);
+function checkOnce(adapter: GPUAdapter, subgroups?: boolean): Promise<Check> {
+  const key = keyOf(adapter, subgroups);
   // Two workers that start together would spoil each other's timing.
   return navigator.locks.request('adapter check', async () => {
-    const known = await get<Check>(key, store);
+    const known = await recallCheck(key);
     if (known) return known;
     const check = await checkAdapter(await fastestSettings(subgroups));
-    // A fault such as a lost device may pass, so only comparisons are kept. With a full disk, none is.
-    if (check.attempts.at(-1)?.error !== undefined)
-      await set(key, check, store).catch(() => undefined);
+    // A fault such as a lost device may pass, so only the outcome of a comparison is kept.
+    if (check.attempts.at(-1)?.error !== undefined) await rememberChecks([[key, check]]);
     return check;
   });
 }
@@ -56,7 +46,7 @@ export async function openChecked(choice: BackendChoice, subgroups?: boolean): P
   if (backend === 'wasm') return openDevice(backend);
   const adapter = await needAdapter();
   if (isSoftware(adapter)) return openDevice(backend);
-  const check = await rememberedCheck(adapter, subgroups);
+  const check = await checkOnce(adapter, subgroups);
   const settings = passed(check);
   const info = await openDevice(settings ? 'webgpu' : 'wasm', settings);
   const text = describeStepDown(check);

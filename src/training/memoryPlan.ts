@@ -5,7 +5,7 @@ import { scoped } from '../engine/matrix';
 import { AdamW } from '../engine/optimizers/adamw';
 import { measureGradients } from '../engine/optimizers/clipping';
 import type { SequenceLengths } from '../model/family';
-import type { Example } from '../model/model';
+import type { Example, Model } from '../model/model';
 import { buildModel, type ModelSpec } from '../model/spec';
 import { scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
@@ -36,38 +36,43 @@ export function dummyExamples(
   }));
 }
 
-/** The peak for the most demanding stage: all that can train, under AdamW, on rows of the full length. */
+/** The most demanding stage: all that can train, under AdamW, on a micro-batch of rows of these lengths. */
+export function takeTwoSteps(
+  spec: ModelSpec,
+  shape: SequenceLengths,
+  memoryPlan: MemoryPlan,
+): Model {
+  const rows = Math.ceil(memoryPlan.microBatchTokens / (shape.source + shape.target));
+  const train = dummyExamples(rows, shape, spec.architecture.vocabulary);
+  const model = buildModel(spec);
+  const objective = generationObjective(
+    model,
+    { train, validation: [] },
+    { contrastiveWeight: 0, temperature: 1 },
+  );
+  const optimizer = new AdamW(model.parameters, 0);
+  for (const seed of [0, 1]) {
+    objective.forwardBackward([...train.keys()], {
+      ...memoryPlan,
+      microBatchTokens: Infinity,
+      seed,
+      lossScale: 1,
+    });
+    scoped(() => {
+      optimizer.step(0, measureGradients(model.parameters, 1));
+    });
+  }
+  return model;
+}
+
+/** The peak for rows of the full length. */
 export function peakMemory(
   spec: ModelSpec,
   { data }: Experiment,
   memoryPlan: MemoryPlan,
 ): Promise<number> {
   const shape = { source: data.sourceTokens, target: data.targetTokens };
-  const train = dummyExamples(
-    Math.ceil(memoryPlan.microBatchTokens / (shape.source + shape.target)),
-    shape,
-    spec.architecture.vocabulary,
-  );
-  return countMemory(() => {
-    const model = buildModel(spec);
-    const objective = generationObjective(
-      model,
-      { train, validation: [] },
-      { contrastiveWeight: 0, temperature: 1 },
-    );
-    const optimizer = new AdamW(model.parameters, 0);
-    for (const seed of [0, 1]) {
-      objective.forwardBackward([...train.keys()], {
-        ...memoryPlan,
-        microBatchTokens: Infinity,
-        seed,
-        lossScale: 1,
-      });
-      scoped(() => {
-        optimizer.step(0, measureGradients(model.parameters, 1));
-      });
-    }
-  });
+  return countMemory(() => takeTwoSteps(spec, shape, memoryPlan));
 }
 
 function usesHalf({ family }: ModelSpec, { memory }: Experiment): boolean {

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Component } from 'svelte';
   import { onNotice, type Notice } from '../doctor/notices';
+  import { forgetChecks } from '../doctor/rememberedChecks';
   import { chooseBackend } from '../engine/chooseBackend';
   import { library } from './library.svelte';
   import { linkTo, route } from './route.svelte';
@@ -70,7 +71,14 @@
 
 <main class="stack">
   {#if session.error}<p class="error" role="alert">{session.error}</p>{/if}
-  {#if notice}<p class="card" role="status">{notice.text}</p>{/if}
+  {#if notice}
+    <p class="card" role="status">
+      {notice.text}
+      <button class="small" onclick={() => forgetChecks().then(() => location.reload())}>
+        Check again
+      </button>
+    </p>
+  {/if}
   {#if route.screen !== 'automation'}
     {#await Promise.all([SCREENS[screen][1](), ready]) then [{ default: Screen }]}
       <Screen />

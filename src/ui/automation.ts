@@ -7,6 +7,7 @@ import { chunksOf, streamOf } from '../data/sources/bytes';
 import { isFields } from '../data/sources/jsonShapes';
 import type { Decoding } from '../decoding/settings';
 import { onNotice } from '../doctor/notices';
+import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { ProfiledModel } from '../doctor/report';
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
@@ -146,6 +147,8 @@ const automation = {
     runBench(request, (_, doing) => {
       window.showProgress(`Timing ${doing}`);
     }),
+  rememberChecks,
+  listChecks,
   diagnose: () => inWorker('doctor', (api) => api.diagnose()),
   profile: ({ models, precision }: { models: ProfiledModel[]; precision?: 'f32' }) =>
     inWorker('doctor', (api) => api.profile(models, precision)),

@@ -3,7 +3,7 @@ import { vi } from 'vitest';
 /** Stands for a faulty driver: from now on, a kernel's WGSL is changed before it is compiled. */
 export function breakShaders(kernel, right, wrong) {
   const { createShaderModule } = GPUDevice.prototype;
-  vi.spyOn(GPUDevice.prototype, 'createShaderModule').mockImplementation(function ({
+  return vi.spyOn(GPUDevice.prototype, 'createShaderModule').mockImplementation(function ({
     label,
     code,
   }) {

@@ -60,9 +60,9 @@ export function attendEachQuery(
     }
 
     fn run(group: u32, thread: u32) {
-      let token = group / HEADS;
-      let head = group % HEADS;
-      let kvHead = head / GROUP;
+      let token = group / u.heads;
+      let head = group % u.heads;
+      let kvHead = head / u.group;
       let lane = thread % LANES;
       let count = ${slots ? 'slots(token, 0u)' : 'ranges(token, 1u) - ranges(token, 0u)'};
       for (var four = thread; four < FOURS; four += THREADS) { query[four] = get_q(token, head, four); }
@@ -90,7 +90,7 @@ export function attendEachQuery(
         for (var key = thread / LANES; key < min(THREADS, count - first); key += THREADS / LANES) {
           let weight = exp(scores[key] - highest);
           total += weight;
-          ${eachSum((sum, four) => `${sum} += weight * get_kv(rows[key], KV_HEADS + kvHead, ${four});`)}
+          ${eachSum((sum, four) => `${sum} += weight * get_kv(rows[key], u.kvHeads + kvHead, ${four});`)}
         }
       }
       total = acrossTeams(vec4f(total), thread).x;

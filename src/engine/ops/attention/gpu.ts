@@ -6,25 +6,26 @@ import { headsKernel, keysAndValues } from './headsGpu';
 import { eachTile, type TileSteps } from './tilesGpu';
 import type { Attention, AttentionGradients } from './types';
 
-/** Runs `code` for each of this thread's 16 scores that is not masked: `[c][r]`, of query `i` and key `j`. */
-const eachScore = (owns: 'i' | 'j', code: (at: string, r: number) => string) =>
-  unroll(
-    16,
-    (n) => /* wgsl */ `{
-      let ${owns} = owned[${n % 4}];
-      let ${owns === 'i' ? 'j' : 'i'} = otherFirst + otherLane + LANES * ${n >> 2}u;
-      if (sees(i, j, queries, keys)) { ${code(`[${n >> 2}][${n % 4}]`, n % 4)} }
-    }`,
-  );
+/**
+ * Runs `code` for each column `c` of this thread's scores. `i` and `j` are the four queries and keys,
+ * and `seen` says which are not masked.
+ */
+const eachColumn = (owns: 'i' | 'j', code: string) => /* wgsl */ `
+  for (var c = 0u; c < 4u; c++) {
+    let ${owns} = owned;
+    let ${owns === 'i' ? 'j' : 'i'} = vec4u(otherFirst + otherLane + LANES * c);
+    let seen = sees(i, j, queries, keys);
+    ${code}
+  }`;
 
 /** Opens a loop over the tiles of keys that a tile of queries sees. */
 const EACH_KEY_TILE = /* wgsl */ `
   let head = ownHead;
-  let kvHead = head / GROUP;
+  let kvHead = head / u.group;
   let keysSeen = select(keys.length, min(keys.length, ownFirst + TILE + keys.length - queries.length), CAUSAL);
   for (var otherFirst = 0u; otherFirst < keysSeen; otherFirst += TILE)`;
 
-const KEPT = 'keep(maskRow((queries.start + i) * HEADS + head), j)';
+const KEPT = 'keepFour((queries.start + i) * u.heads + head, j)';
 
 /** Combines a vector across the threads that share its own rows, and declares the result as `name`. */
 const acrossLanes = (
@@ -43,8 +44,8 @@ const forward = ({ dots, zeros, scaleRows, addMixed, store }: TileSteps) => /* w
   var total = vec4f();
   ${EACH_KEY_TILE} {
     ${dots('products', ['q', 'head'], ['kv', 'kvHead'])}
-    var scores = mat4x4f(${unroll(4, () => 'highest', ', ')});
-    ${eachScore('i', (at) => `scores${at} = scoreOf(products${at}, head, j - i);`)}
+    var scores = mat4x4f();
+    ${eachColumn('i', 'scores[c] = select(highest, scoresOf(products[c], head, j - i), seen);')}
     ${acrossLanes('raised', 'max(max(highest, max(scores[0], scores[1])), max(scores[2], scores[3]))', (a, b) => `max(${a}, ${b})`)}
     // The online softmax: what has been summed so far is brought to the new highest score.
     let correction = exp(max(highest - raised, vec4f(-80.0)));
@@ -52,14 +53,14 @@ const forward = ({ dots, zeros, scaleRows, addMixed, store }: TileSteps) => /* w
     total *= correction;
     ${scaleRows('acc', 'correction')}
     var weights = mat4x4f();
-    ${eachScore(
+    ${eachColumn(
       'i',
-      (at, r) => /* wgsl */ `
-      let weight = exp(scores${at} - highest[${r}]);
-      total[${r}] += weight;
-      weights${at} = weight * ${KEPT};`,
+      /* wgsl */ `
+      let weight = select(vec4f(), exp(scores[c] - highest), seen);
+      total += weight;
+      weights[c] = weight * ${KEPT};`,
     )}
-    ${addMixed('acc', 'weights', ['kv', 'KV_HEADS + kvHead'])}
+    ${addMixed('acc', 'weights', ['kv', 'u.kvHeads + kvHead'])}
   }
   workgroupBarrier();
   ${acrossLanes('sum', 'total', (a, b) => `${a} + ${b}`)}
@@ -77,22 +78,25 @@ export function attendGpu(args: Attention): void {
   else eachTile('attend', args, { side: 'queries', products: 2, write: { out, stats } }, forward);
 }
 
-/** From `products` and `dWeights`, declares a score's `weight`, its dropout factor `kept`, and `dScore`. */
-const scoreGradient = (at: string) => /* wgsl */ `
-  let weight = exp(scoreOf(products${at}, head, j - i) - stats(queries.start + i, head));
+/** From `products` and `dWeights`, declares a column's `weight`, its dropout factor `kept`, and `dScore`. */
+const SCORE_GRADIENT = /* wgsl */ `
+  let rows = queries.start + min(i, vec4u(queries.length - 1u));
+  let logSumExp = vec4f(${unroll(4, (r) => `stats(rows[${r}], head)`, ', ')});
+  let delta = vec4f(${unroll(4, (r) => `stats(rows[${r}], u.heads + head)`, ', ')});
+  let weight = select(vec4f(), exp(min(scoresOf(products[c], head, j - i) - logSumExp, vec4f(1.0))), seen);
   let kept = ${KEPT};
-  let dScore = weight * (dWeights${at} * kept - stats(queries.start + i, HEADS + head));`;
+  let dScore = weight * (dWeights[c] * kept - delta);`;
 
 const queryDots = ({ dots }: TileSteps) =>
   dots('products', ['q', 'head'], ['kv', 'kvHead']) +
-  dots('dWeights', ['dOut', 'head'], ['kv', 'KV_HEADS + kvHead']);
+  dots('dWeights', ['dOut', 'head'], ['kv', 'u.kvHeads + kvHead']);
 
 const queryGradients = (steps: TileSteps) => /* wgsl */ `
   ${steps.zeros('acc')}
   ${EACH_KEY_TILE} {
     ${queryDots(steps)}
     var dScores = mat4x4f();
-    ${eachScore('i', (at) => `${scoreGradient(at)} dScores${at} = dScore;`)}
+    ${eachColumn('i', `${SCORE_GRADIENT} dScores[c] = dScore;`)}
     ${steps.addMixed('acc', 'dScores', ['kv', 'kvHead'])}
   }
   ${steps.store('acc', ['dq', 'head'], 'u.scale')}`;
@@ -100,7 +104,13 @@ const queryGradients = (steps: TileSteps) => /* wgsl */ `
 const biasGradients = (steps: TileSteps) => /* wgsl */ `
   ${EACH_KEY_TILE} {
     ${queryDots(steps)}
-    ${eachScore('i', (at) => `${scoreGradient(at)} set_dBias(queries.start + i, head * (2u * u.reach + 1u) + u.reach + j - i, dScore);`)}
+    ${eachColumn(
+      'i',
+      /* wgsl */ `
+      ${SCORE_GRADIENT}
+      let column = head * (2u * u.reach + 1u) + u.reach + j - i;
+      for (var r = 0u; r < 4u; r++) { if (seen[r]) { set_dBias(rows[r], column[r], dScore[r]); } }`,
+    )}
   }`;
 
 const keyGradients = ({ dots, zeros, addMixed, store }: TileSteps) => /* wgsl */ `
@@ -108,19 +118,19 @@ const keyGradients = ({ dots, zeros, addMixed, store }: TileSteps) => /* wgsl */
   ${zeros('dValues')}
   let earlierKeys = keys.length - queries.length;
   let firstQuery = select(0u, max(ownFirst, earlierKeys) - earlierKeys, CAUSAL);
-  for (var head = ownHead * GROUP; head < (ownHead + 1u) * GROUP; head++) {
+  for (var head = ownHead * u.group; head < (ownHead + 1u) * u.group; head++) {
     for (var otherFirst = firstQuery; otherFirst < queries.length; otherFirst += TILE) {
       ${dots('products', ['kv', 'ownHead'], ['q', 'head'])}
-      ${dots('dWeights', ['kv', 'KV_HEADS + ownHead'], ['dOut', 'head'])}
+      ${dots('dWeights', ['kv', 'u.kvHeads + ownHead'], ['dOut', 'head'])}
       var weights = mat4x4f();
       var dScores = mat4x4f();
-      ${eachScore('j', (at) => `${scoreGradient(at)} weights${at} = weight * kept; dScores${at} = dScore;`)}
+      ${eachColumn('j', `${SCORE_GRADIENT} weights[c] = weight * kept; dScores[c] = dScore;`)}
       ${addMixed('dValues', 'weights', ['dOut', 'head'])}
       ${addMixed('dKeys', 'dScores', ['q', 'head'])}
     }
   }
   ${store('dKeys', ['dkv', 'ownHead'], 'u.scale')}
-  ${store('dValues', ['dkv', 'KV_HEADS + ownHead'])}`;
+  ${store('dValues', ['dkv', 'u.kvHeads + ownHead'])}`;
 
 function writeDeltas(args: Attention, { dOut }: AttentionGradients): void {
   const { out, stats, shape } = args;
@@ -134,7 +144,7 @@ function writeDeltas(args: Attention, { dOut }: AttentionGradients): void {
     fn each(token: u32, head: u32) {
       var sums = vec4f();
       for (var four = 0u; four < FOURS; four++) { sums += get_out(token, head, four) * get_dOut(token, head, four); }
-      set_stats(token, HEADS + head, dot(sums, vec4f(1.0)));
+      set_stats(token, u.heads + head, dot(sums, vec4f(1.0)));
     }`,
   );
 }

@@ -12,7 +12,7 @@ const VECTORS = ['q', 'kv', 'out', 'dOut', 'dq', 'dkv'];
 
 /**
  * For each bound matrix of heads, the shader defines `get_name(row, head, four)`, and for an output
- * `put_name(row, head, four, value)`. A value's head is `KV_HEADS` after its key's. Dimensions past
+ * `put_name(row, head, four, value)`. A value's head is `u.kvHeads` after its key's. Dimensions past
  * the head's end are zero.
  */
 export function headsKernel(
@@ -25,8 +25,7 @@ export function headsKernel(
   const inside = (n: number) => `4u * four + ${n}u < ${headDim}u`;
   const getter = (name: string) => /* wgsl */ `
     fn get_${name}(row: u32, head: u32, four: u32) -> vec4f {
-      if (four >= FOURS) { return vec4f(); }
-      return ${wide ? `${name}(row, head * FOURS + four)` : `vec4f(${unroll(4, (n) => `select(0.0, ${name}(row, ${column(n)}), ${inside(n)})`, ', ')})`};
+      return ${wide ? `select(vec4f(), ${name}(row, head * FOURS + four), four < FOURS)` : `vec4f(${unroll(4, (n) => `select(0.0, ${name}(row, ${column(n)}), ${inside(n)})`, ', ')})`};
     }`;
   const putter = (name: string) => /* wgsl */ `
     fn put_${name}(row: u32, head: u32, four: u32, value: vec4f) {
@@ -37,14 +36,11 @@ export function headsKernel(
       read,
       write,
       wide: wide ? VECTORS : [],
-      ints: { reach: reachOf(bias) },
+      ints: { heads, kvHeads, group: heads / kvHeads, reach: reachOf(bias) },
       floats: { scale },
-      variant: [heads, kvHeads, headDim],
+      variant: [headDim],
     },
     source: () => /* wgsl */ `
-      const HEADS = ${heads}u;
-      const KV_HEADS = ${kvHeads}u;
-      const GROUP = HEADS / KV_HEADS;
       const FOURS = ${Math.ceil(headDim / 4)}u;
       ${VECTORS.map((name) => when(!!read[name], getter(name)) + when(!!write[name], putter(name))).join('')}
       // The key's position less the query's, which may wrap round, finds the bias.

@@ -93,14 +93,12 @@ function tileSteps(headDim: number) {
         workgroupBarrier();
         ${name}${chunk} += mixChunk(min(TILE, other.length - otherFirst));`,
       )}`,
-    store: (name: string, [matrix, head]: Heads, factor = '1.0') =>
-      unroll(
-        4,
-        (r) => /* wgsl */ `
-        if (owned[${r}] < own.length) {
-          ${eachChunk((chunk) => `put_${matrix}(own.start + owned[${r}], ${head}, ${chunk * LANES}u + otherLane, ${name}${chunk}[${r}] * ${factor});`)}
-        }`,
-      ),
+    store: (name: string, [matrix, head]: Heads, factor = '1.0') => /* wgsl */ `
+      for (var r = 0u; r < 4u; r++) {
+        if (owned[r] < own.length) {
+          ${eachChunk((chunk) => `put_${matrix}(own.start + owned[r], ${head}, ${chunk * LANES}u + otherLane, ${name}${chunk}[r] * ${factor});`)}
+        }
+      }`,
   };
 }
 export type TileSteps = ReturnType<typeof tileSteps>;
@@ -149,15 +147,22 @@ export function eachTile(
       const CAUSAL = ${layout.causal};
 
       // Whether the i-th query of a segment sees its j-th key.
-      fn sees(i: u32, j: u32, queries: Span, keys: Span) -> bool {
-        return i < queries.length && j < keys.length && (!CAUSAL || j + queries.length <= i + keys.length);
+      fn sees(i: vec4u, j: vec4u, queries: Span, keys: Span) -> vec4<bool> {
+        let end = select(vec4u(keys.length), i + 1u + keys.length - queries.length, CAUSAL);
+        return (i < vec4u(queries.length)) & (j < end);
+      }
+      fn scoresOf(products: vec4f, head: u32, offsets: vec4u) -> vec4f {
+        return vec4f(${unroll(4, (r) => `scoreOf(products[${r}], head, offsets[${r}])`, ', ')});
+      }
+      fn keepFour(rows: vec4u, columns: vec4u) -> vec4f {
+        return vec4f(${unroll(4, (r) => `keep(maskRow(rows[${r}]), columns[${r}])`, ', ')});
       }
 
       fn run(group: u32, thread: u32) {
         ownLane = thread / LANES % LANES;
         otherLane = thread % LANES;
-        let tile = group / ${heads}u;
-        let ownHead = group % ${heads}u;
+        let tile = group / ${side === 'queries' ? 'u.heads' : 'u.kvHeads'};
+        let ownHead = group % ${side === 'queries' ? 'u.heads' : 'u.kvHeads'};
         let ownFirst = tiles(tile, 0u);
         let owned = ownFirst + 4u * ownLane + vec4u(0, 1, 2, 3);
         let queries = Span(tiles(tile, 1u), tiles(tile, 2u));

@@ -7,13 +7,14 @@ import type { Product } from './types';
 
 /** Rows of `a` that one workgroup takes. More are cut into blocks, which read the weights again. */
 const BLOCK_ROWS = 8;
-export const MATVEC = { side: 32 };
+/** With more rows than this, tiles reuse enough of what they read. */
+const FEW_ROWS = 32;
 /** The threads' sums are added in two rounds of this many. */
 const RADIX = Math.sqrt(WORKGROUP_SIZE);
 
 /** True too of the narrow product that begins a LoRA adapter. */
 export const suitsMatvec = ({ out, transposeA, transposeB }: Product): boolean =>
-  !transposeA && !!transposeB && Math.min(out.rows, out.columns) <= MATVEC.side;
+  !transposeA && !!transposeB && Math.min(out.rows, out.columns) <= FEW_ROWS;
 
 export function multiplyMatvec(product: Product): void {
   const { rows, columns } = product.out;

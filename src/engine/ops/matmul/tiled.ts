@@ -12,7 +12,11 @@ import type { Product } from './types';
 /** Splits are reckoned from this tile whatever the kernel, so that it has no bearing on results. */
 const SPLIT_TILE = 64;
 /** The sum is split until this many of those are at work. */
-export const SPLIT = { busy: 512, depth: 256, least: 64 };
+const BUSY_TILES = 256;
+/** A split writes and reads its sums again, which a long stretch of the sum pays for. */
+const USUAL_SPLIT_DEPTH = 256;
+/** Shorter ones are taken where that would leave under half as many tiles. */
+const LEAST_SPLIT_DEPTH = 64;
 
 const countTiles = ({ out }: Product, side: number) =>
   Math.ceil(out.rows / side) * Math.ceil(out.columns / side);
@@ -21,9 +25,9 @@ const countTiles = ({ out }: Product, side: number) =>
 function splitDepthOf(product: Product): number {
   const depth = depthOf(product);
   const tiles = countTiles(product, SPLIT_TILE);
-  const shortest =
-    (tiles * depth) / SPLIT.depth < 128 && gpuDevice().tuning.teams ? SPLIT.least : SPLIT.depth;
-  const splits = Math.max(1, Math.floor(Math.min(SPLIT.busy / tiles, depth / shortest)));
+  const starved = gpuDevice().tuning.teams && (tiles * depth) / USUAL_SPLIT_DEPTH < BUSY_TILES / 2;
+  const shortest = starved ? LEAST_SPLIT_DEPTH : USUAL_SPLIT_DEPTH;
+  const splits = Math.max(1, Math.floor(Math.min(BUSY_TILES / tiles, depth / shortest)));
   return Math.ceil(depth / splits / SUBGROUP_DEPTH) * SUBGROUP_DEPTH;
 }
 

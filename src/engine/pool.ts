@@ -16,8 +16,10 @@ export interface Allocator<Buffer> {
 
 export class BufferPool<Buffer extends { size: number }> {
   allocatedBytes = 0;
+  /** By class, with the oldest last. */
   private readonly free: (Buffer[] | undefined)[] = [];
-  private readonly classes = new WeakMap<Buffer, number>();
+  private readonly origins = new WeakMap<Buffer, { sizeClass: number; serial: number }>();
+  private created = 0;
 
   constructor(private readonly allocator: Allocator<Buffer>) {}
 
@@ -40,13 +42,17 @@ export class BufferPool<Buffer extends { size: number }> {
     const buffer = this.allocator.create(
       Math.max(bytes, Math.min(rounded, this.allocator.largest)),
     );
-    this.classes.set(buffer, wanted);
+    this.origins.set(buffer, { sizeClass: wanted, serial: this.created++ });
     this.allocatedBytes += buffer.size;
     return buffer;
   }
 
+  /** The oldest free buffer goes first, so that repeated work gets the same buffers, and its bind groups are reused. */
   release(buffer: Buffer): void {
-    (this.free[this.classes.get(buffer) ?? 0] ??= []).push(buffer);
+    const { sizeClass, serial } = this.origins.get(buffer) ?? { sizeClass: 0, serial: 0 };
+    const free = (this.free[sizeClass] ??= []);
+    const newer = free.findLastIndex((other) => (this.origins.get(other)?.serial ?? 0) > serial);
+    free.splice(newer + 1, 0, buffer);
   }
 
   /** Gives every free buffer back to the device. */

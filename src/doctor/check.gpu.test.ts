@@ -36,12 +36,12 @@ test('a sound adapter passes, and nothing is said', async () => {
 
 test('a kernel that is wrong only in the backward pass sends jobs to WASM, and that is said and remembered', async () => {
   const compiling = breakShaders('normBackward', '- unit * across', '');
-  expect((await openChecked('auto')).backend).toBe('wasm');
+  expect((await openChecked('webgpu')).backend).toBe('wasm');
   const text = expect.stringMatching(/RoBERTa's gradients in f32 was .*on the CPU/);
   expect(announce).toHaveBeenCalledExactlyOnceWith({ backend: 'wasm', text });
 
   compiling.mockClear();
-  expect((await openChecked('auto')).backend).toBe('wasm');
+  expect((await openChecked('webgpu')).backend).toBe('wasm');
   expect(compiling).not.toHaveBeenCalled();
   await expect(reopenFor({ device: { backend: 'webgpu' } })).rejects.toThrow(/began on WebGPU/);
 });
@@ -59,7 +59,7 @@ test.each([false, true])(
       ],
     });
     remembered.set('undefined', passing(!began)).set(String(began), passing(began));
-    expect((await openChecked('auto')).subgroupMatrices).toBe(!began);
+    expect((await openChecked('webgpu')).subgroupMatrices).toBe(!began);
     await reopenFor({ device: { backend: 'webgpu', subgroupMatrices: began } });
     expect(gpuDevice().tuning.subgroups !== undefined).toBe(began);
     expect(announce).not.toHaveBeenCalled();

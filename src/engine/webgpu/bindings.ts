@@ -22,21 +22,22 @@ export function declareBinding({ name, matrix, writable, wide }: Binding, index:
     wide ? `vec4<${one}>` : one,
   );
   const element = `${name}_data[u.${name}_offset + row * u.${name}_stride + column]`;
-  const store = matrix.half
-    ? `if (any(abs(value) > ${type}(F16_MAX))) { atomicStore(&overflow, bitcast<u32>(1.0f)); }
-       ${element} = ${stored}(clamp(value, ${type}(-F16_MAX), ${type}(F16_MAX)));`
-    : `${element} = value;`;
+  const narrowed = wide ? 'narrow(value)' : 'narrow(vec4f(value)).x';
 
   return /* wgsl */ `
     @group(0) @binding(${index}) var<storage, ${writable ? 'read_write' : 'read'}> ${name}_data: array<${stored}>;
     fn ${name}(row: u32, column: u32) -> ${type} { return ${type}(${element}); }
-    ${writable ? `fn set_${name}(row: u32, column: u32, value: ${type}) { ${store} }` : ''}`;
+    ${writable ? `fn set_${name}(row: u32, column: u32, value: ${type}) { ${element} = ${matrix.half ? narrowed : 'value'}; }` : ''}`;
 }
 
-/** For a kernel that writes 16-bit floats. WGSL does not promise infinities, so overflow raises a flag. */
-export const declareOverflowFlag = (index: number): string => /* wgsl */ `
+/** Defines `narrow(value)`. WGSL does not promise infinities, so a value that is too large raises a flag. */
+export const declareNarrowing = (index: number): string => /* wgsl */ `
   const F16_MAX = 65504.0;
-  @group(0) @binding(${index}) var<storage, read_write> overflow: atomic<u32>;`;
+  @group(0) @binding(${index}) var<storage, read_write> overflow: atomic<u32>;
+  fn narrow(value: vec4f) -> vec4<f16> {
+    if (!all(abs(value) <= vec4f(F16_MAX))) { atomicStore(&overflow, bitcast<u32>(1.0f)); }
+    return vec4<f16>(clamp(value, vec4f(-F16_MAX), vec4f(F16_MAX)));
+  }`;
 
 /** The part of its buffer to bind for a matrix, and the element at which that part begins. */
 export function bufferRange({ matrix, writable }: Binding): {

@@ -3,7 +3,7 @@
 import { device } from '../device';
 import type { Matrix } from '../matrix';
 import { UNIFORM_BYTES } from './backend';
-import { bufferRange, declareBinding, declareOverflowFlag, type Binding } from './bindings';
+import { bufferRange, declareBinding, declareNarrowing, type Binding } from './bindings';
 import { gpuDevice, type WebGpuDevice } from './device';
 
 export const WORKGROUP_SIZE = 64;
@@ -28,8 +28,8 @@ export interface Arguments {
   flops?: number;
   /** What it reads and writes, if that is not every matrix once. */
   bytes?: number;
-  /** `run` then takes the subgroup's index too. */
-  subgroupMatrices?: boolean;
+  /** The type of their operands, if it uses any. `run` then takes the subgroup's index too. */
+  subgroupMatrices?: string;
 }
 
 export type ShaderSource = (has: (name: string) => boolean) => string;
@@ -63,8 +63,8 @@ function listBindings({ read = {}, write, wide }: Arguments): Binding[] {
   return bindings;
 }
 
-const writesHalf = (bindings: Binding[]) =>
-  bindings.some(({ writable, matrix }) => writable && matrix.half);
+const narrows = (bindings: Binding[], { subgroupMatrices }: Arguments) =>
+  subgroupMatrices === 'f16' || bindings.some(({ writable, matrix }) => writable && matrix.half);
 
 const bytesOf = (bindings: Binding[]) =>
   bindings.reduce(
@@ -86,14 +86,14 @@ function compile(
     ...Object.keys(args.floats ?? {}).map((name) => `${name}: f32`),
   ];
   const writable = bindings.map((binding) => binding.writable);
-  if (writesHalf(bindings)) writable.push(true);
+  if (narrows(bindings, args)) writable.push(true);
   const code = /* wgsl */ `
     ${gpu.features.has('shader-f16') ? 'enable f16;' : ''}
     ${args.subgroupMatrices ? SUBGROUP_DIRECTIVES : ''}
     struct Uniforms { ${fields.join(', ')} }
     const THREADS = ${args.threads ?? WORKGROUP_SIZE}u;
     @group(0) @binding(${writable.length}) var<uniform> u: Uniforms;
-    ${writesHalf(bindings) ? declareOverflowFlag(bindings.length) : ''}
+    ${narrows(bindings, args) ? declareNarrowing(bindings.length) : ''}
     ${bindings.map(declareBinding).join('')}
     ${source((name) => bindings.some((binding) => binding.name === name))}
     @compute @workgroup_size(THREADS)
@@ -179,7 +179,7 @@ export function dispatch(
     words[word++] = matrix.stride / (wide ? 4 : 1);
     return range;
   });
-  if (writesHalf(bindings))
+  if (narrows(bindings, args))
     ranges.push({ buffer: gpu.backend.bufferOf(gpu.overflow.tensor), offset: 0, size: 4 });
   for (const field in args.ints) words[word++] = args.ints[field];
   for (const field in args.floats) floatWords[word++] = args.floats[field];

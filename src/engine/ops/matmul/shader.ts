@@ -14,6 +14,7 @@ export interface Operand {
   /** Whether neighbours in memory differ in `k`, as opposed to `i`. */
   alongK: boolean;
   wide: boolean;
+  half: boolean;
   quantization?: Quantization;
 }
 
@@ -28,8 +29,8 @@ export function operandsOf({ a, b, transposeA = false, transposeB = false }: Pro
   const { quantization } = b;
   const wide = !quantization && alignedToVec4(b);
   return [
-    { name: 'a', extent: 'u.rows', alongK: !transposeA, wide: alignedToVec4(a) },
-    { name: 'b', extent: 'u.columns', alongK: transposeB, wide, quantization },
+    { name: 'a', extent: 'u.rows', alongK: !transposeA, wide: alignedToVec4(a), half: a.half },
+    { name: 'b', extent: 'u.columns', alongK: transposeB, wide, half: b.half, quantization },
   ];
 }
 

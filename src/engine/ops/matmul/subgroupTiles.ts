@@ -43,9 +43,10 @@ export function subgroupLoop(operands: Operand[], kernel: SubgroupKernel): strin
       )
       .join('\n');
   const fetch = (k: string) =>
-    eachFetch(({ name, alongK }, fetched, row, column) => {
+    eachFetch(({ name, alongK, half }, fetched, row, column) => {
       const [i, step] = alongK ? [row, column] : [column, row];
-      return `${fetched} = vec4<${type}>(load_${name}(tile.${name} + ${i}, ${k} + ${step}));`;
+      const convert = type === 'f16' && !half ? 'narrow' : `vec4<${type}>`;
+      return `${fetched} = ${convert}(load_${name}(tile.${name} + ${i}, ${k} + ${step}));`;
     });
   const stage = eachFetch((operand, fetched, row, column) =>
     unroll(

@@ -78,7 +78,7 @@ function multiplyTiles(product: Product, rows: number, splitDepth: number): void
   const { threads, tilesPerGroup, step, loop } = shapeOf(kernel, operands);
   const parts = [loaders(operands, depthOf(product) % step !== 0), epilogueOf(product)];
   const args = productArguments(sized, parts);
-  const subgroupType = kernel.kind === 'subgroup' && kernel.shape.componentType;
+  const subgroupMatrices = kernel.kind === 'subgroup' ? kernel.shape.componentType : undefined;
   dispatch(
     'matmul',
     Math.ceil((countTiles(sized, kernel.tile) * splits) / tilesPerGroup),
@@ -86,9 +86,9 @@ function multiplyTiles(product: Product, rows: number, splitDepth: number): void
       ...args,
       write: { ...args.write, out: product.out },
       ints: { ...args.ints, splitDepth },
-      variant: [...args.variant, kernel.kind, kernel.tile, subgroupType],
+      variant: [...args.variant, kernel.kind, kernel.tile, subgroupMatrices ?? 'plain'],
       threads,
-      subgroupMatrices: kernel.kind === 'subgroup',
+      subgroupMatrices,
     },
     () => /* wgsl */ `
       ${parts.map((part) => part.source()).join('\n')}

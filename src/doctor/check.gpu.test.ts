@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { gpuDevice } from '../engine/webgpu/device';
 import { TUNINGS } from '../engine/webgpu/tuning';
-import { checkAdapter, describeStepDown } from './check';
+
 import { announce } from './notices';
 import { openChecked, reopenFor } from './openChecked';
 import { breakShaders } from './testing/breakShaders';
@@ -14,34 +14,49 @@ vi.mock('./rememberedChecks', () => ({
   recallCheck: async (key) => remembered.get(key),
   rememberChecks: async (checks) => checks.forEach((entry) => remembered.set(...entry)),
 }));
-vi.mock('../engine/chooseBackend', async (original) => ({
-  ...(await original()),
-  isSoftware: () => false,
-}));
+
 vi.mock('../engine/ops/matmul/trial', () => ({ runTrial: async () => TUNINGS.software }));
 
 beforeEach(() => {
-  navigator.locks ??= { request: (_, work) => work() };
+  const requestAdapter = navigator.gpu.requestAdapter.bind(navigator.gpu);
+  const gpu = {
+    async requestAdapter() {
+      const adapter = await requestAdapter();
+      return {
+        info: { vendor: 'test', architecture: 'hardware' },
+        features: new Set(),
+        limits: adapter.limits,
+        requestDevice: (descriptor) => adapter.requestDevice(descriptor),
+      };
+    },
+  };
+  const locks = { request: (_, work) => work() };
+  vi.stubGlobal('navigator', { gpu, locks, hardwareConcurrency: 1, userAgent: 'test' });
+
   remembered.clear();
   announce.mockClear();
 });
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllGlobals();
+});
 
-test('a sound adapter passes, and nothing is said', async () => {
-  const check = await checkAdapter({ tuning: TUNINGS.software, halfPrecision: false });
-  expect(check.attempts).toMatchObject([{ problem: undefined }]);
-  expect(check.attempts[0].error).toBeGreaterThan(0);
-  expect(describeStepDown(check)).toBeUndefined();
+test('a sound adapter passes and is used, and nothing is said', async () => {
+  expect((await openChecked('auto')).backend).toBe('webgpu');
+  const [{ attempts }] = remembered.values();
+  expect(attempts).toMatchObject([{ problem: undefined }]);
+  expect(attempts[0].error).toBeGreaterThan(0);
+  expect(announce).not.toHaveBeenCalled();
 });
 
 test('a kernel that is wrong only in the backward pass sends jobs to WASM, and that is said and remembered', async () => {
   const compiling = breakShaders('normBackward', '- unit * across', '');
-  expect((await openChecked('webgpu')).backend).toBe('wasm');
+  expect((await openChecked('auto')).backend).toBe('wasm');
   const text = expect.stringMatching(/RoBERTa's gradients in f32 was .*on the CPU/);
   expect(announce).toHaveBeenCalledExactlyOnceWith({ backend: 'wasm', text });
 
   compiling.mockClear();
-  expect((await openChecked('webgpu')).backend).toBe('wasm');
+  expect((await openChecked('auto')).backend).toBe('wasm');
   expect(compiling).not.toHaveBeenCalled();
   await expect(reopenFor({ device: { backend: 'webgpu' } })).rejects.toThrow(/began on WebGPU/);
 });
@@ -59,7 +74,7 @@ test.each([false, true])(
       ],
     });
     remembered.set('undefined', passing(!began)).set(String(began), passing(began));
-    expect((await openChecked('webgpu')).subgroupMatrices).toBe(!began);
+    expect((await openChecked('auto')).subgroupMatrices).toBe(!began);
     await reopenFor({ device: { backend: 'webgpu', subgroupMatrices: began } });
     expect(gpuDevice().tuning.subgroups !== undefined).toBe(began);
     expect(announce).not.toHaveBeenCalled();

@@ -1,9 +1,9 @@
 // A test for each case of `bench`. The subjects of a case always share a machine.
-import { expect, test } from 'playwright/test';
+import { test } from 'playwright/test';
 import { nameOf } from '../../src/bench/cases';
 import { benchTable, casesOf } from '../../src/bench/results';
 import { lab } from '../support/cli';
-import { attachTable, listed } from './rows';
+import { attachTable, expectComparison, listed } from './rows';
 
 for (const bench of casesOf({ sizes: listed('SIZES'), backends: listed('BACKENDS') })) {
   test(nameOf(bench), async () => {
@@ -17,9 +17,11 @@ for (const bench of casesOf({ sizes: listed('SIZES'), backends: listed('BACKENDS
         bench.size,
         '--task',
         bench.task,
+        '--precision',
+        process.env.PRECISION ?? 'auto',
       ),
     );
     await attachTable(benchTable(report));
-    expect(report.results.map(({ subject }) => subject)).toContain('lab');
+    expectComparison(report);
   });
 }

@@ -45,6 +45,9 @@ export const TASKS = [
   'beam-batch',
 ] as const;
 export const SUBJECTS = ['lab', 'tfjs', 'jax-js'] as const;
+/** `auto` trains the lab in mixed precision where the adapter has f16. Its peers have only f32. */
+export const PRECISIONS = ['auto', 'f32'] as const;
+export type Precision = (typeof PRECISIONS)[number];
 
 export interface Case {
   backend: BackendName;
@@ -58,12 +61,20 @@ export const nameOf = ({ backend, size: model, task }: Case): string =>
 /** One run of a task. It resolves to a figure on which every subject must agree. */
 export type Task = () => Promise<number>;
 
+export interface Prepared {
+  task: Task;
+  /** The formats that it computes in, as its row names them. */
+  precision: string;
+}
+
 export const SEED = 1;
 export const LEARNING_RATE = 1e-4;
+/** The largest norm of a step's gradients. */
+export const CLIP = 1;
 export const MARGIN = 0.3;
 
 /** The middle of each eighth of CodeXGLUE's test rows, in RoBERTa's tokens, cut at 256 and 64. */
-const REAL_LENGTHS = {
+export const REAL_LENGTHS = {
   source: [39, 54, 69, 95, 123, 168, 237, 256],
   target: [6, 8, 10, 11, 13, 14, 17, 25],
 };

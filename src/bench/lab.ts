@@ -6,29 +6,29 @@ import { buildModel } from '../model/spec';
 import { embedAll } from '../training/embedding';
 import { contrastiveObjective } from '../training/objectives/contrastive';
 import { generationObjective } from '../training/objectives/generation';
-import { FIRST_LOSS_SCALE, Trainer } from '../training/trainer';
 import {
   batchOf,
   DECODING,
-  LEARNING_RATE,
   MARGIN,
   SEED,
   SIZES,
   STOPPING,
   type Case,
-  type Task,
+  type Precision,
+  type Prepared,
 } from './cases';
+import { trainingOn } from './labTraining';
 
-export async function prepare(bench: Case): Promise<Task> {
+export async function prepare(bench: Case, precision: Precision): Promise<Prepared> {
   const { halfPrecision } = await openDevice(bench.backend);
   const model = buildModel({ family: roberta, architecture: SIZES[bench.size].architecture });
   model.parameters.initialize(SEED);
   const batch = batchOf(bench);
   const sources = batch.map(({ source }) => source);
-  if (bench.task === 'embedding')
-    return async () => (await embedAll(model, sources, () => Promise.resolve()))[0][0];
-  if (bench.task.startsWith('beam'))
-    return async () => (await beamSearch(model, sources, DECODING, STOPPING))[0][0].score;
+  const embed = async () => (await embedAll(model, sources, () => Promise.resolve()))[0][0];
+  const search = async () => (await beamSearch(model, sources, DECODING, STOPPING))[0][0].score;
+  if (bench.task === 'embedding') return { task: embed, precision: 'f32' };
+  if (bench.task.startsWith('beam')) return { task: search, precision: 'f32' };
 
   let objective = generationObjective(
     model,
@@ -58,24 +58,9 @@ export async function prepare(bench: Case): Promise<Task> {
       size: half,
     };
   }
-  const settings = {
-    epochs: 1e6,
-    batchSize: objective.size,
-    optimizer: 'adamw',
-    learningRate: LEARNING_RATE,
-    warmup: 0,
-    weightDecay: 0,
-    clip: 1,
-    validations: 1,
-  } as const;
-  const trainer = new Trainer(
-    model.parameters,
-    objective,
-    settings,
-    { half: halfPrecision, checkpointing: false, microBatchTokens: Infinity },
-    SEED,
-  );
-  const scale = { ...FIRST_LOSS_SCALE };
-  let step = 0;
-  return async () => (await (await trainer.step(step++, scale)).result).loss;
+  return trainingOn(model, objective, {
+    half: halfPrecision && precision === 'auto',
+    checkpointing: false,
+    microBatchTokens: Infinity,
+  });
 }

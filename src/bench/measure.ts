@@ -1,5 +1,7 @@
 // Times one subject on one case. It must have a worker to itself.
-import type { Case, SUBJECTS, Task } from './cases';
+import type { Checks } from './agreement';
+import type { Case, Precision, Prepared, SUBJECTS } from './cases';
+import { timeTask } from './timing';
 
 export type Subject = (typeof SUBJECTS)[number];
 
@@ -7,12 +9,15 @@ export interface Measurement {
   /** Runs of the task, from their median time. */
   perSecond: number;
   /** The first two runs' losses, or best scores, which show that subjects do the same work. */
-  checks: number[];
+  checks: Checks;
+  precision: string;
   /** The most that its GPU buffers took at once. */
   peakBytes?: number;
 }
 
-const PREPARERS: Record<Subject, () => Promise<{ prepare: (bench: Case) => Promise<Task> }>> = {
+type Prepare = (bench: Case, precision: Precision) => Promise<Prepared>;
+
+const PREPARERS: Record<Subject, () => Promise<{ prepare: Prepare }>> = {
   lab: () => import('./lab'),
   tfjs: () => import('./peers/tfjs'),
   'jax-js': () => import('./peers/jax'),
@@ -39,21 +44,22 @@ function watchBuffers(): { peak: number } {
   return use;
 }
 
-/** `seconds` is how long to go on timing, after two runs that compile and warm up. */
+/** `seconds` is how long to go on timing. */
 export async function measure(
   subject: Subject,
   bench: Case,
+  wanted: Precision,
   seconds: number,
 ): Promise<Measurement> {
   const buffers = bench.backend === 'webgpu' ? watchBuffers() : undefined;
-  const step = await (await PREPARERS[subject]()).prepare(bench);
-  const checks = [await step(), await step()];
-  const peakBytes = buffers?.peak;
-  const times: number[] = [];
-  for (const start = performance.now(); performance.now() - start < 1000 * seconds;) {
-    const before = performance.now();
-    await step();
-    times.push(performance.now() - before);
-  }
-  return { perSecond: 1000 / times.sort((a, b) => a - b)[times.length >> 1], checks, peakBytes };
+  const { prepare } = await PREPARERS[subject]();
+  const { task, precision } = await prepare(bench, wanted);
+  // A faster subject takes more runs, so the peak is that of the first two.
+  const peaks: (number | undefined)[] = [];
+  const watched = async () => {
+    const figure = await task();
+    if (peaks.length < 2) peaks.push(buffers?.peak);
+    return figure;
+  };
+  return { ...(await timeTask(watched, seconds)), precision, peakBytes: peaks[1] };
 }

@@ -1,7 +1,8 @@
 // Which cases a benchmark takes, and the shape and table of its results.
 import type { BackendName } from '../engine/device';
 import type { TextTable } from '../training/report/tables';
-import { SUBJECTS, TASKS, type Case } from './cases';
+import { TASKS, type Case, type Precision } from './cases';
+import type { Machine } from './machine';
 import type { Measurement } from './measure';
 
 export interface BenchRequest {
@@ -9,18 +10,19 @@ export interface BenchRequest {
   backends?: BackendName[];
   sizes?: Case['size'][];
   tasks?: Case['task'][];
+  precision?: Precision;
   /** Seconds that a subject may take on one case. */
   limit?: number;
 }
 
-export interface BenchReport {
-  adapter: string;
-  /** Ratios on an emulated adapter say little about a GPU. */
-  software: boolean;
-  threads: number;
-  browser: string;
-  results: ({ case: string; subject: string } & Measurement)[];
-  notFinished: { case: string; subject: string; reason: string }[];
+interface Entry {
+  case: string;
+  subject: string;
+}
+
+export interface BenchReport extends Machine {
+  results: (Entry & Measurement)[];
+  notFinished: (Entry & { reason: string })[];
 }
 
 export function casesOf({
@@ -40,47 +42,31 @@ export function casesOf({
   );
 }
 
-/** Half precision, and Adam's first steps on gradients that are only noise, move a loss this much. */
-export const agree = (a: Measurement, b: Measurement): boolean =>
-  a.checks.every((value, run) => Math.abs(value - b.checks[run]) <= 0.01 * Math.abs(b.checks[0]));
-
-export function benchTable({
-  adapter,
-  software,
-  threads,
-  results,
-  notFinished,
-}: BenchReport): TextTable {
-  const names = [...new Set([...results, ...notFinished].map((result) => result.case))];
-  const rows = names.map((name) => {
-    const [ours, ...peers] = SUBJECTS.map((subject) =>
-      results.find((result) => result.case === name && result.subject === subject),
-    );
-    const failed = (subject: string) =>
-      notFinished.some((one) => one.case === name && one.subject === subject);
-    const fastest = Math.max(...peers.map((peer) => peer?.perSecond ?? 0));
-    const all = [ours, ...peers];
+/** A row for each subject of each case. The lead is the lab's rate over that subject's. */
+export function benchTable(report: BenchReport): TextTable {
+  const { adapter, software, threads, results, notFinished } = report;
+  const names = new Set([...results, ...notFinished].map((entry) => entry.case));
+  const rows = [...names].flatMap((name) => {
+    const finished = results.filter((result) => result.case === name);
+    const lab = finished.find(({ subject }) => subject === 'lab');
     return [
-      name,
-      ...all.map((result, index) =>
-        result
-          ? String(Number(result.perSecond.toPrecision(3)))
-          : failed(SUBJECTS[index])
-            ? 'not finished'
-            : '',
-      ),
-      ours && fastest > 0 ? `${(ours.perSecond / fastest).toFixed(1)}×` : '',
-      ours?.peakBytes
-        ? all
-            .map((result) => (result?.peakBytes ? (result.peakBytes / 1e6).toFixed(1) : '?'))
-            .join(' / ')
-        : '',
+      ...finished.map(({ subject, precision, perSecond, peakBytes }) => [
+        name,
+        subject,
+        precision,
+        String(Number(perSecond.toPrecision(3))),
+        lab && subject !== 'lab' ? `${Number((lab.perSecond / perSecond).toPrecision(3))}×` : '',
+        peakBytes ? (peakBytes / 1e6).toFixed(1) : '',
+      ]),
+      ...notFinished
+        .filter((entry) => entry.case === name)
+        .map(({ subject }) => [name, subject, '', 'not finished', '', '']),
     ];
   });
   const note = `WebGPU on ${adapter}${software ? ', which is emulated, so its ratios say little about a GPU' : ''}. WASM on ${threads} threads.`;
   return {
     title: 'Runs of each task per second',
-    header: ['Case', ...SUBJECTS, 'Lead', 'Peak GPU MB'],
+    header: ['Case', 'Subject', 'Precision', 'Runs/s', "Lab's lead", 'Peak GPU MB'],
     rows,
     note,
     figures: true,

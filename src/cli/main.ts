@@ -5,7 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { description, name as packageName, version } from '../../package.json';
 import { setAssetReader } from '../assets';
-import { SIZES, TASKS, type Case } from '../bench/cases';
+import { PRECISIONS, SIZES, TASKS, type Case } from '../bench/cases';
 import type { BenchRequest } from '../bench/results';
 import { ROLES, type ColumnMap } from '../data/sources/columns';
 import { decodingSchema, type Decoding } from '../decoding/settings';
@@ -66,7 +66,7 @@ interface Options extends Partial<Pick<Decoding, 'beams' | 'lengthPenalty' | 're
   history?: boolean;
 }
 
-type BenchOptions = Pick<BenchRequest, 'quick' | 'limit'> & { json?: boolean } & {
+type BenchOptions = Pick<BenchRequest, 'quick' | 'limit' | 'precision'> & { json?: boolean } & {
   [Key in keyof Case]?: Case[Key][];
 };
 
@@ -181,10 +181,15 @@ program
   .addOption(new Option('--backend <name...>', 'only these backends').choices(['webgpu', 'wasm']))
   .addOption(new Option('--size <name...>', 'only these models').choices(Object.keys(SIZES)))
   .addOption(new Option('--task <name...>', 'only these tasks').choices(TASKS))
+  .addOption(
+    new Option('--precision <name>', 'f32 trains the lab like its peers, even where there is f16')
+      .choices(PRECISIONS)
+      .default('auto'),
+  )
   .option('--limit <seconds>', 'the time that a subject gets for one case', wholeNumber(1, 86_400))
-  .action(async ({ backend: backends, size, task, quick, limit, json }: BenchOptions) =>
+  .action(async ({ backend: backends, size, task, quick, limit, precision, json }: BenchOptions) =>
     (await import('./commands/bench')).bench(
-      { backends, sizes: size, tasks: task, quick, limit },
+      { backends, sizes: size, tasks: task, quick, limit, precision },
       json,
     ),
   );

@@ -3,20 +3,13 @@ import * as tf from '@tensorflow/tfjs';
 import { setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 import '@tensorflow/tfjs-backend-webgpu';
 import { binaries } from '../../engine/wasm/binaries';
-import { LEARNING_RATE, type Case, type Task } from '../cases';
+import { LEARNING_RATE, type Case, type Prepared } from '../cases';
+import { cpuThreads } from '../machine';
 import { mapNamed, type Library } from './library';
 import { prepareOn } from './tasks';
+import { oneHot, onWasm } from './tfjsOnWasm';
 
-const oneHot = (ids: tf.Tensor, depth: number) => tf.oneHot(ids, depth).toFloat();
-
-/** The WASM backend lacks the kernel for gather's gradient, so that is a one-hot product there. */
-function gatherOnWasm(table: tf.Tensor, ids: tf.Tensor): tf.Tensor {
-  const gradFunc = (gradient: tf.Tensor) =>
-    oneHot(ids, table.shape[0]).transpose().matMul(gradient);
-  return tf.customGrad(() => ({ value: table.gather(ids), gradFunc }))(table);
-}
-
-const library: Library<tf.Tensor> = {
+const stock: Library<tf.Tensor> = {
   tensor: (values, shape) => tf.tensor(values, shape),
   read: (x) => x.data(),
   dispose: tf.dispose,
@@ -35,13 +28,13 @@ const library: Library<tf.Tensor> = {
   },
   matmul: (a, b, transposeB) => a.matMul(b, false, transposeB),
   linear: (a, b, bias) => tf.fused.matMul({ a, b, bias }),
-  take: (table, ids) => (tf.getBackend() === 'wasm' ? gatherOnWasm(table, ids) : table.gather(ids)),
+  take: (table, ids) => table.gather(ids),
   oneHot,
   topK: (x, count) => Object.values(tf.topk(x, count)),
   attention(q, k, v, bias) {
     const byHead = (x: tf.Tensor) => x.transpose([0, 2, 1, 3]);
-    const scores = byHead(q.mul((q.shape[3] ?? 1) ** -0.5)).matMul(k.transpose([0, 2, 3, 1]));
-    return byHead(scores.add(bias).softmax().matMul(byHead(v)));
+    const scores = this.matmul(byHead(q.mul((q.shape[3] ?? 1) ** -0.5)), k.transpose([0, 2, 3, 1]));
+    return byHead(this.matmul(scores.add(bias).softmax(), byHead(v)));
   },
   compile: (run) => (weights, inputs) => tf.tidy(() => run(weights, inputs)),
   trainer(learning, frozen, inputs, loss) {
@@ -57,10 +50,11 @@ const library: Library<tf.Tensor> = {
   },
 };
 
-export async function prepare(bench: Case): Promise<Task> {
+export async function prepare(bench: Case): Promise<Prepared> {
   setWasmPaths(binaries);
-  setThreadsCount(Math.min(8, navigator.hardwareConcurrency));
+  setThreadsCount(cpuThreads());
   if (!(await tf.setBackend(bench.backend)))
     throw new Error(`its ${bench.backend} backend did not start`);
-  return prepareOn(library, bench);
+  const library = bench.backend === 'wasm' ? { ...stock, ...onWasm } : stock;
+  return { task: prepareOn(library, bench), precision: 'f32' };
 }

@@ -21,7 +21,13 @@
     { value: 'webgpu', label: 'WebGPU' },
     { value: 'wasm', label: 'WASM' },
   ];
-  let [size, backend] = $state(['micro', '']);
+  const precisions = [
+    { value: 'auto', label: 'Mixed, where the GPU has f16' },
+    { value: 'f32', label: 'f32, like the peers' },
+  ];
+  let size = $state('micro');
+  let backend = $state('');
+  let precision = $state('auto');
   let tasks = $state<Case['task'][]>([...TASKS]);
   let report = $state.raw<BenchReport>();
 
@@ -30,6 +36,7 @@
       quick: size === 'micro',
       sizes: [size],
       tasks: [...tasks],
+      precision,
       backends: backend ? [backend] : undefined,
     } as BenchRequest;
     void job.run('Starting', async (signal) => {
@@ -48,6 +55,7 @@
   <div class="row fields">
     <Select label="Model" choices={sizes} bind:value={size} />
     <Select label="Backend" choices={backends} bind:value={backend} />
+    <Select label="The lab's precision" choices={precisions} bind:value={precision} />
     <button
       class="primary"
       disabled={!!job.doing || !!session.active || tasks.length === 0}
@@ -63,8 +71,8 @@
       </label>{/each}
   </div>
   <p class="quiet">
-    A result counts only if its losses agree with the lab's. Without a GPU, keep to the micro model
-    on WebGPU. Other work on this machine skews the figures.
+    A result counts only if its loss starts and falls as the lab's does. Without a GPU, keep to the
+    micro model on WebGPU. Other work on this machine skews the figures.
   </p>
   <Status {job} cancellable />
 </section>

@@ -1,7 +1,9 @@
 // Takes the subjects in turn through each case, each in a new worker that is ended if it overruns.
+import { compareChecks } from '../../bench/agreement';
 import { nameOf, SUBJECTS } from '../../bench/cases';
-import { agree, casesOf, type BenchReport, type BenchRequest } from '../../bench/results';
-import { describeAdapter, findAdapter, isSoftware } from '../../engine/chooseBackend';
+import { describeMachine } from '../../bench/machine';
+import { casesOf, type BenchReport, type BenchRequest } from '../../bench/results';
+import { findAdapter } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
 import { inWorker, isCancellation } from '../workers';
 
@@ -18,14 +20,7 @@ export async function runBench(
     ...(request.quick ? QUICK : FULL),
     ...(request.limit && { limit: request.limit }),
   };
-  const report: BenchReport = {
-    adapter: adapter ? describeAdapter(adapter) : 'no adapter',
-    software: adapter !== null && isSoftware(adapter),
-    threads: crossOriginIsolated ? Math.min(8, navigator.hardwareConcurrency) : 1,
-    browser: navigator.userAgent,
-    results: [],
-    notFinished: [],
-  };
+  const report: BenchReport = { ...describeMachine(adapter), results: [], notFinished: [] };
   const deadline = performance.now() + 1000 * total;
   for (const bench of casesOf({
     ...request,
@@ -39,16 +34,14 @@ export async function runBench(
         const signals = [AbortSignal.timeout(milliseconds), ...(signal ? [signal] : [])];
         const result = await inWorker(
           'bench',
-          (api) => api.measure(subject, bench, timing),
+          (api) => api.measure(subject, bench, request.precision ?? 'auto', timing),
           AbortSignal.any(signals),
         );
         const ours = report.results.find(
           (other) => other.case === entry.case && other.subject === 'lab',
         );
-        if (ours && !agree(result, ours))
-          throw new Error(
-            `its figures, ${result.checks.join(' and ')}, differ from the lab's, ${ours.checks.join(' and ')}`,
-          );
+        const difference = ours && compareChecks(result.checks, ours.checks);
+        if (difference) throw new Error(difference);
         report.results.push({ ...entry, ...result });
       } catch (error) {
         signal?.throwIfAborted();

@@ -25,6 +25,7 @@ export default defineConfig({
     { name: 'install', testDir: 'e2e/install', timeout: 900_000 },
     { name: 'reference', testDir: 'e2e/reference', testMatch: '*.spec.ts', timeout: 900_000 },
     { name: 'speed', testDir: 'e2e/bench', testMatch: 'speed.spec.ts', timeout: 0 },
+    { name: 'comparison', testDir: 'e2e/bench', testMatch: 'comparison.spec.ts', timeout: 0 },
     { name: 'throughput', testDir: 'e2e/bench', testMatch: 'throughput.spec.ts', timeout: 0 },
     { name: 'quality', testDir: 'e2e/bench', testMatch: 'quality.spec.ts', timeout: 0 },
   ],

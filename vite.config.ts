@@ -1,4 +1,5 @@
 // `vite build` makes the static site in dist/app, and `vite build --ssr` the command line in dist/cli.
+// `--mode comparison` makes the page on which e2e/bench times the peers that the app does not ship.
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig, type Plugin, type UserConfig } from 'vite';
 import { generateAssets } from './src/build/assets.ts';
@@ -53,4 +54,13 @@ const commandLine: UserConfig = {
   },
 };
 
-export default defineConfig(({ isSsrBuild }) => (isSsrBuild ? commandLine : app));
+const comparison: UserConfig = {
+  root: 'e2e/bench/page',
+  worker: { format: 'es', plugins: () => [keepWasmThreadsWorking()] },
+  build: { ...app.build, outDir: '../../../dist/comparison', emptyOutDir: true },
+};
+
+export default defineConfig(({ isSsrBuild, mode }) => {
+  if (isSsrBuild) return commandLine;
+  return mode === 'comparison' ? comparison : app;
+});

@@ -17,6 +17,10 @@ export default class TableReporter {
     }
   }
 
+  onStdErr(chunk) {
+    process.stderr.write(chunk);
+  }
+
   onEnd() {
     for (const table of this.tables.values())
       console.log(

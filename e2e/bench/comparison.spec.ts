@@ -22,11 +22,11 @@ import { attachTable, expectComparison, listed } from './rows';
 const BACKENDS = listed('BACKENDS', ['wasm']);
 const SECONDS = Number(process.env.TIMING ?? 4);
 const NEW_TOKENS = 16;
-const ONNX_VARIANTS = { wasm: ['int8'], webgpu: ['q8f16', 'fp16'] };
-const ROWS = {
-  wasm: { wllama: 16, 'transformers.js': 4, 'llama.cpp': 16 },
-  webgpu: { wllama: 16, 'transformers.js': 16, 'llama.cpp': 16 },
-};
+/** On WASM, the block-quantised variants took over three times as long as fp32 for one function. */
+const ONNX_VARIANTS = { wasm: ['int8', 'fp32'], webgpu: ['q8f16', 'fp16'] };
+/** How many prompts a peer has in hand. Transformers.js pads them, which a CPU pays for. */
+const rowsOf = (backend, subject) =>
+  Number(process.env.ROWS ?? (backend === 'wasm' && subject === 'transformers.js' ? 4 : 16));
 
 let page;
 let machine;
@@ -101,7 +101,7 @@ async function compareWriters(backend, count) {
     // A GPU compiles for the shapes that it meets. A CPU has only its code to warm, and runs are long there.
     warmUp: backend === 'webgpu' ? prompts : functions.short,
     newTokens: NEW_TOKENS,
-    rows: Math.min(prompts.length, Number(process.env.ROWS ?? ROWS[backend][subject])),
+    rows: Math.min(prompts.length, rowsOf(backend, subject)),
   });
   const inBrowser = (subject, variant) =>
     page.call('write', subject, jobOf(subject), SECONDS, variant);

@@ -10,6 +10,8 @@ import { timeWriter } from '../../src/bench/comparison/measure';
 import { succeed } from '../support/cli';
 
 const PROGRAM = process.env.LLAMA_SERVER ?? 'llama-server';
+/** Widest first. A portable build may have none of them, and is then far from the machine's limit. */
+const VECTOR_SETS = ['AVX512', 'AVX2', 'AVX', 'NEON'];
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -21,7 +23,8 @@ async function freePort() {
 
 export async function timeLlamaServer(folder, job, threads, seconds) {
   const onGpu = job.backend === 'webgpu';
-  if (onGpu && !/ MiB free/.test(await succeed(PROGRAM, ['--list-devices'])))
+  // BLAS is listed as a device too, with no memory.
+  if (onGpu && !/[1-9]\d* MiB free/.test(await succeed(PROGRAM, ['--list-devices'])))
     throw new Error('this build of it finds no GPU');
   const port = await freePort();
   const options = {
@@ -35,15 +38,17 @@ export async function timeLlamaServer(folder, job, threads, seconds) {
     ...(onGpu ? { '--gpu-layers': 999 } : { '--device': 'none' }),
   };
   const server = spawn(PROGRAM, Object.entries(options).flat().map(String), {
-    stdio: process.env.VERBOSE ? 'inherit' : 'ignore',
+    stdio: ['ignore', 'ignore', 'pipe'],
   });
+  let log = '';
+  server.stderr.setEncoding('utf8').on('data', (text) => (log += text));
   await once(server, 'spawn');
   const closed = once(server, 'close');
   const request = (path, init) => fetchOk(`http://127.0.0.1:${port}/${path}`, init);
   try {
     while (!(await request('health').catch(() => undefined))) {
       if (server.exitCode !== null || server.signalCode)
-        throw new Error('it stopped while loading');
+        throw new Error(`it stopped while loading: ${log.trim().split('\n').at(-1)}`);
       await setTimeout(100);
     }
     const writer = llamaCppWriter(job, async (body) => {
@@ -53,7 +58,11 @@ export async function timeLlamaServer(folder, job, threads, seconds) {
       });
       return response.json();
     });
-    return await timeWriter(writer, job, seconds);
+    const result = await timeWriter(writer, job, seconds);
+    const hardware = onGpu
+      ? 'GPU'
+      : (VECTOR_SETS.find((set) => log.includes(` ${set} = 1`)) ?? 'no AVX');
+    return { ...result, precision: `${result.precision}, ${hardware}` };
   } finally {
     server.kill();
     await closed;

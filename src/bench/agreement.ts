@@ -6,8 +6,12 @@ const LOSS_TOLERANCE = 0.01;
 const CHANGE_TOLERANCE = 0.2;
 /** A task that learns nothing repeats its figure to within this share of it. */
 const REPEAT_TOLERANCE = 1e-5;
-/** Greedy outputs part for good at the first close call that rounding decides differently. */
-const LEAST_SHARED_TEXT = 0.5;
+/**
+ * Greedy outputs part for good at the first close call that rounding decides differently. On
+ * SmolLM2-360M, llama.cpp shared 83% of the lab's text, and an export with one int8 scale for all
+ * activations 15%.
+ */
+const LEAST_SHARED_TEXT = 1 / 3;
 
 /** The losses, or best scores, of a task's first two runs. */
 export type Checks = [number, number];

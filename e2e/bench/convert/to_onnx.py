@@ -11,7 +11,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 BLOCK = 32
 MICROSOFT = "com.microsoft"
-# The activations' type, and how the weights are stored: as floats, in blocks of so many bits, or "dynamic".
+# The activations' type, and how the weights are stored: as floats, in blocks of so many bits, or "dynamic", which
+# quantises the activations too.
 VARIANTS = {
     "fp32": (np.float32, None),
     "fp16": (np.float16, None),
@@ -31,6 +32,7 @@ class Graph:
         self.float_type = helper.np_dtype_to_tensor_dtype(np.dtype(self.dtype))
         self.nodes = []
         self.constants = []
+        self.quantized = {}
 
     def constant(self, values, dtype=None):
         name = f"constant{len(self.constants)}"
@@ -51,9 +53,7 @@ class Graph:
         if self.storage is None:
             return self.op("MatMul", x, self.constant(weight.T))
         if self.storage == "dynamic":
-            scales = np.maximum(np.abs(weight).max(1), 1e-12) / 127
-            levels = self.constant(np.round(weight.T / scales), np.int8)
-            return self.op("DynamicQuantizeMatMul", x, levels, self.constant(scales), domain=MICROSOFT)
+            return self.integer_linear(x, weight)
         outputs, inputs = weight.shape
         blocks = weight.reshape(outputs, -1, BLOCK)
         zero = 2 ** (self.storage - 1)
@@ -67,6 +67,18 @@ class Graph:
             K=inputs, N=outputs, bits=self.storage, block_size=BLOCK, accuracy_level=4, domain=MICROSOFT,
         )
 
+    def integer_linear(self, x, weight):
+        """With a scale for each token. ONNX Runtime's usual one for the whole tensor ruins SmolLM2's text."""
+        op = self.op
+        scale, zero = self.constant(1 / 127), self.constant(128, np.uint8)
+        if x not in self.quantized:
+            largest = op("Max", op("ReduceMax", op("Abs", x), self.ints([-1])), self.constant(1e-12))
+            self.quantized[x] = op("QuantizeLinear", op("Div", x, largest), scale, zero), largest
+        levels, largest = self.quantized[x]
+        scales = np.maximum(np.abs(weight).max(1), 1e-12) / 127
+        weight_levels = self.constant(np.round(weight.T / scales), np.int8)
+        return op("Mul", op("MatMulIntegerToFloat", levels, weight_levels, scale, self.constant(scales), zero, domain=MICROSOFT), largest)
+
     def add_and_norm(self, x, residual, weight, epsilon):
         """Returns the norm of the sum, and the sum."""
         normed, total = (f"{name}{len(self.nodes)}" for name in ("normed", "sum"))
@@ -74,11 +86,11 @@ class Graph:
         return normed, total
 
 
-def attention_inputs(graph, config, head_dim):
+def attention_inputs(graph):
     """What GroupQueryAttention takes after the cache.
 
     It knows only padding on the right, so every row counts as full and a bias hides the padding on the
-    left. That shifts a row's positions, to which rotary attention is blind.
+    left.
     """
     op, ints = graph.op, graph.ints
     batch = op("Shape", "attention_mask", end=1)
@@ -89,8 +101,7 @@ def attention_inputs(graph, config, head_dim):
     mask = op("Cast", op("Unsqueeze", "attention_mask", ints([1, 2])), to=graph.float_type)
     bias = op("Mul", op("Sub", mask, graph.constant(1)), graph.constant(1e4))
     bias = op("Expand", bias, op("Concat", batch, ints([1]), fresh, total, axis=0))
-    angles = np.outer(np.arange(config["max_position_embeddings"]), config["rope_theta"] ** -(np.arange(0, head_dim, 2) / head_dim))
-    return [last_keys, total_length, graph.constant(np.cos(angles)), graph.constant(np.sin(angles)), "", bias]
+    return [last_keys, total_length, "", "", "", bias]
 
 
 def write_onnx(path, config, weights, variant):
@@ -104,6 +115,7 @@ def write_onnx(path, config, weights, variant):
     norms = [weights[f"model.layers.{layer}.input_layernorm.weight"] for layer in range(layers)] + [weights["model.norm.weight"]]
     inputs = [
         helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch_size", "sequence_length"]),
+        helper.make_tensor_value_info("position_ids", TensorProto.INT64, ["batch_size", "sequence_length"]),
         helper.make_tensor_value_info("attention_mask", TensorProto.INT64, ["batch_size", "total_sequence_length"]),
     ]
     outputs = [helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch_size", 1, len(table)])]
@@ -113,7 +125,9 @@ def write_onnx(path, config, weights, variant):
         values.extend(helper.make_tensor_value_info(name, graph.float_type, ["batch_size", kv_heads, length, head_dim]) for name in names)
         return names
 
-    shared = attention_inputs(graph, config, head_dim)
+    shared = attention_inputs(graph)
+    angles = np.outer(np.arange(config["max_position_embeddings"]), config["rope_theta"] ** -(np.arange(0, head_dim, 2) / head_dim))
+    rotary = ["position_ids", graph.constant(np.cos(angles)), graph.constant(np.sin(angles))]
     residual = op("Gather", graph.constant(table), "input_ids")
     x = op("SimplifiedLayerNormalization", residual, graph.constant(norms[0]), epsilon=epsilon, axis=-1, stash_type=1)
     for layer in range(layers):
@@ -121,11 +135,13 @@ def write_onnx(path, config, weights, variant):
             return weights[f"model.layers.{layer}.{module}.weight"]
 
         q, k, v = (linear(x, weight(f"self_attn.{name}_proj")) for name in "qkv")
+        # GroupQueryAttention can rotate too, but on WebGPU it then gets a batch of several rows wrong.
+        q, k = (op("RotaryEmbedding", part, *rotary, domain=MICROSOFT) for part in (q, k))
         past = cache(f"past_key_values.{layer}", "past_sequence_length", inputs)
         present = cache(f"present.{layer}", "total_sequence_length", outputs)
         attended = op(
             "GroupQueryAttention", q, k, v, *past, *shared, outputs=[f"attended{layer}", *present],
-            num_heads=heads, kv_num_heads=kv_heads, do_rotary=1, domain=MICROSOFT,
+            num_heads=heads, kv_num_heads=kv_heads, domain=MICROSOFT,
         )
         x, residual = graph.add_and_norm(linear(attended, weight("self_attn.o_proj")), residual, weight("post_attention_layernorm"), epsilon)
         gate = linear(x, weight("mlp.gate_proj"))

@@ -22,7 +22,7 @@ function padded(prompts: Prompt[], value: (token: number) => number): Tensor {
 /** `variant` names one of the ONNX exports. */
 export async function openWriter(job: WritingJob, variant: string): Promise<Writer> {
   const { backend, newTokens, rows } = job;
-  // Only WebGPU needs the Asyncify build, which its instrumentation slows on the CPU.
+  // Only WebGPU needs the Asyncify build. The CPU gets the plain one, without that instrumentation.
   const build = new URL(backend === 'webgpu' ? `${RUNTIME}.asyncify` : RUNTIME, location.href).href;
   Object.assign(env.backends.onnx.wasm ?? {}, {
     numThreads: cpuThreads(),

@@ -22,8 +22,7 @@ export async function openWriter(job: WritingJob): Promise<Writer> {
     kv_unified: false,
   });
   if (cpuThreads() > 1 && !wllama.isMultithread()) throw new Error('its threads did not start');
-  console.log(log.join('\n'));
-  if (job.backend === 'webgpu' && !log.some((line) => /WebGPU model buffer size/.test(line)))
+  if (job.backend === 'webgpu' && !log.some((line) => / (?!CPU)\S+ model buffer size/.test(line)))
     throw new Error('it put no weights on the GPU, which must have shader-f16');
   return llamaCppWriter(job, (request) => wllama.createCompletion(request));
 }

@@ -99,7 +99,7 @@ async function compareWriters(backend, count) {
     model: page.model,
     prompts,
     // A GPU compiles for the shapes that it meets. A CPU has only its code to warm, and runs are long there.
-    warmUp: backend === 'webgpu' ? prompts : functions.short,
+    warmUp: [...functions.short, ...(backend === 'webgpu' ? prompts : [])],
     newTokens: NEW_TOKENS,
     rows: Math.min(prompts.length, rowsOf(backend, subject)),
   });

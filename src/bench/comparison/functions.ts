@@ -9,7 +9,7 @@ import type { Prompt } from './jobs';
 const PROMPT_LENGTHS = {
   many: Array.from({ length: 16 }, (_, index) => 70 + 12 * index),
   one: [160],
-  short: [24],
+  short: [24, 28, 32, 36],
 };
 const MOST_TARGET_TOKENS = 64;
 

@@ -4,14 +4,15 @@ import type { Measurement } from '../measure';
 import { timeRuns, timeTask } from '../timing';
 import type { Writer, WritingJob } from './jobs';
 
+/** The texts include the warm-up's, so that one close call cannot decide whether two writers agree. */
 export async function timeWriter(
   writer: Writer,
   { warmUp, prompts }: WritingJob,
   seconds: number,
 ): Promise<{ perSecond: number; precision: string; texts: string[] }> {
-  await writer.write(warmUp);
+  const warmUpTexts = await writer.write(warmUp);
   const { perSecond, first } = await timeRuns(() => writer.write(prompts), seconds);
-  return { perSecond, precision: writer.precision, texts: first };
+  return { perSecond, precision: writer.precision, texts: [...warmUpTexts, ...first] };
 }
 
 export async function timeTraining(

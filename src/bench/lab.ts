@@ -1,6 +1,6 @@
 // The benchmark's tasks, done by the same code that trains and decodes in the lab.
 import { beamSearch } from '../decoding/beamSearch';
-import { openDevice } from '../engine/openDevice';
+import { openChecked } from '../doctor/openChecked';
 import { roberta } from '../model/roberta';
 import { buildModel } from '../model/spec';
 import { embedAll } from '../training/embedding';
@@ -20,7 +20,8 @@ import {
 import { trainingOn } from './labTraining';
 
 export async function prepare(bench: Case, precision: Precision): Promise<Prepared> {
-  const { halfPrecision } = await openDevice(bench.backend);
+  const { halfPrecision, backend } = await openChecked(bench.backend);
+  if (backend !== bench.backend) throw new Error('this GPU failed its check');
   const model = buildModel({ family: roberta, architecture: SIZES[bench.size].architecture });
   model.parameters.initialize(SEED);
   const batch = batchOf(bench);

@@ -1,4 +1,5 @@
 // Steps of the lab's own trainer as a benchmark task: AdamW on the whole batch, with clipping.
+import { device } from '../engine/device';
 import type { Model } from '../model/model';
 import type { MemoryPlan, Objective } from '../training/objectives/objective';
 import { FIRST_LOSS_SCALE, Trainer } from '../training/trainer';
@@ -19,7 +20,9 @@ export function trainingOn(model: Model, objective: Objective, memoryPlan: Memor
   const scale = { ...FIRST_LOSS_SCALE };
   let step = 0;
   return {
-    precision: memoryPlan.half ? 'mixed f16' : 'f32',
+    precision: memoryPlan.half
+      ? `mixed f16${device().info.subgroupMatrices ? ', subgroup matrices' : ''}`
+      : 'f32',
     task: async () => (await (await trainer.step(step++, scale)).result).loss,
   };
 }

@@ -9,6 +9,7 @@ import { PRECISIONS, SIZES, TASKS, type Case } from '../bench/cases';
 import type { BenchRequest } from '../bench/results';
 import { ROLES, type ColumnMap } from '../data/sources/columns';
 import { decodingSchema, type Decoding } from '../decoding/settings';
+import { PROFILED_MODELS, type ProfiledModel } from '../doctor/report';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 import { STYLES } from '../python/styles';
@@ -66,7 +67,10 @@ interface Options extends Partial<Pick<Decoding, 'beams' | 'lengthPenalty' | 're
   history?: boolean;
 }
 
-type BenchOptions = Pick<BenchRequest, 'quick' | 'limit' | 'precision'> & { json?: boolean } & {
+type BenchOptions = Pick<BenchRequest, 'quick' | 'limit' | 'precision'> & {
+  json?: boolean;
+  profile?: ProfiledModel[] | true;
+} & {
   [Key in keyof Case]?: Case[Key][];
 };
 
@@ -187,12 +191,22 @@ program
       .default('auto'),
   )
   .option('--limit <seconds>', 'the time that a subject gets for one case', wholeNumber(1, 86_400))
-  .action(async ({ backend: backends, size, task, quick, limit, precision, json }: BenchOptions) =>
-    (await import('./commands/bench')).bench(
-      { backends, sizes: size, tasks: task, quick, limit, precision },
-      json,
-    ),
-  );
+  .addOption(
+    new Option('--profile [model...]', "in place of the peers, list the lab's GPU kernels")
+      .choices(PROFILED_MODELS)
+      .conflicts(['quick', 'backend', 'size', 'task', 'limit']),
+  )
+  .action(async ({ backend: backends, size, task, profile, json, ...options }: BenchOptions) => {
+    if (profile) {
+      const models: ProfiledModel[] = profile === true ? ['codebert', 'smollm2-360m'] : profile;
+      await (
+        await import('./commands/doctor')
+      ).profile({ models, f32: options.precision === 'f32' }, json);
+    } else
+      await (
+        await import('./commands/bench')
+      ).bench({ ...options, backends, sizes: size, tasks: task }, json);
+  });
 
 program
   .command('doctor')

@@ -5,7 +5,7 @@ import { gpuDevice } from '../engine/webgpu/device';
 import { checkAdapter, describeStepDown, passed } from './check';
 import { fastestSettings, openChecked } from './openChecked';
 import { countModel, matmulLimit, timeModel } from './profile';
-import type { Diagnosis, Profile, ProfiledModel } from './report';
+import type { Diagnosis, Profile, ProfiledModel, ProfileRequest } from './report';
 
 const LIMITS = [
   'maxBufferSize',
@@ -24,14 +24,11 @@ async function profileOpenGpu(models: readonly ProfiledModel[]): Promise<Profile
   return { device: info, limit: await matmulLimit(), workloads };
 }
 
-export async function profile(
-  models: readonly ProfiledModel[],
-  precision?: 'f32',
-): Promise<Profile> {
+export async function profile({ models, f32 }: ProfileRequest): Promise<Profile> {
   const { backend } = await openChecked('webgpu');
   if (backend !== 'webgpu')
     throw new Error('This GPU failed its check, so there is nothing to profile.');
-  if (precision)
+  if (f32)
     await openDevice(backend, {
       tuning: { ...gpuDevice().tuning, subgroups: undefined },
       halfPrecision: false,

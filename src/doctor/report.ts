@@ -7,6 +7,12 @@ import type { Attempt } from './check';
 export const PROFILED_MODELS = ['small', 'codebert', 'smollm2-360m'] as const;
 export type ProfiledModel = (typeof PROFILED_MODELS)[number];
 
+export interface ProfileRequest {
+  models: ProfiledModel[];
+  /** Whether to do without f16 and subgroup matrices. */
+  f32: boolean;
+}
+
 /** `threads` is the median of the dispatches', and the rest are sums. */
 export interface KernelTotals extends DispatchRecord {
   dispatches: number;

@@ -8,7 +8,7 @@ import { isFields } from '../data/sources/jsonShapes';
 import type { Decoding } from '../decoding/settings';
 import { onNotice } from '../doctor/notices';
 import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
-import type { ProfiledModel } from '../doctor/report';
+import type { ProfileRequest } from '../doctor/report';
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
@@ -150,8 +150,7 @@ const automation = {
   rememberChecks,
   listChecks,
   diagnose: () => inWorker('doctor', (api) => api.diagnose()),
-  profile: ({ models, precision }: { models: ProfiledModel[]; precision?: 'f32' }) =>
-    inWorker('doctor', (api) => api.profile(models, precision)),
+  profile: (request: ProfileRequest) => inWorker('doctor', (api) => api.profile(request)),
   /** Reads a JSON list of functions, and downloads one of their summaries. */
   async downloadSummaries(model: string): Promise<void> {
     const codes = JSON.parse(await given()[0].file.text()) as string[];

@@ -1,7 +1,7 @@
 // The comparison's jobs, done by the same code that documents and trains in the lab.
 import { beamSearch } from '../../decoding/beamSearch';
+import { openChecked } from '../../doctor/openChecked';
 import type { BackendName } from '../../engine/device';
-import { openDevice } from '../../engine/openDevice';
 import type { ModelFolder } from '../../model/files/folder';
 import { openModel } from '../../model/files/open';
 import type { LlamaArchitecture } from '../../model/llama/config';
@@ -38,7 +38,7 @@ function openServed(address: string) {
 }
 
 export async function openWriter(job: WritingJob): Promise<Writer> {
-  await openDevice(job.backend);
+  await openChecked(job.backend);
   const saved = await openServed(job.model);
   const model = buildModel({ ...saved, baseBits: BASE_BITS });
   await loadWeights(model.parameters, saved.weights);
@@ -66,7 +66,7 @@ const objectiveOf = (model: Model, train: Example[]) =>
 
 /** In the micro-batches that a run would choose. */
 export async function prepareLora({ backend, model: address, batch }: LoraJob): Promise<Prepared> {
-  await openDevice(backend);
+  await openChecked(backend);
   const saved = await openServed(address);
   const spec = withLora(saved);
   const experiment = resolveExperiment({
@@ -85,7 +85,7 @@ export async function prepareLora({ backend, model: address, batch }: LoraJob): 
 }
 
 export async function prepareLlama(backend: BackendName): Promise<Prepared> {
-  await openDevice(backend);
+  await openChecked(backend);
   const model = buildModel(llamaSpec());
   model.parameters.initialize(SEED);
   const memoryPlan = { half: false, checkpointing: false, microBatchTokens: Infinity };

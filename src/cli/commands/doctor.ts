@@ -1,5 +1,5 @@
 import { version } from '../../../package.json';
-import { diagnosisTables, profileTables, type ProfiledModel } from '../../doctor/report';
+import { diagnosisTables, profileTables, type ProfileRequest } from '../../doctor/report';
 import { toMarkdown } from '../../training/report/formats';
 import type { TextTable } from '../../training/report/tables';
 import { clearAdapterCache } from '../adapterCache';
@@ -19,10 +19,7 @@ export async function doctor({ json }: { json?: boolean }): Promise<void> {
   if (diagnosis.gpu?.stepDown) process.exitCode = 1;
 }
 
-export async function profile(
-  request: { models: ProfiledModel[]; precision?: 'f32' },
-  json?: boolean,
-): Promise<void> {
+export async function profile(request: ProfileRequest, json?: boolean): Promise<void> {
   showProgress(`Profiling ${request.models.join(' and ')}`);
   const found = await withLab({ backend: 'auto' }, (lab) => lab.call('profile', request));
   print(found, profileTables(found), json);

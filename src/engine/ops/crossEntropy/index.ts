@@ -42,7 +42,8 @@ export function crossEntropy(
   const losses = allocate(hidden.rows, 1);
   const allLabels = upload(labels);
   const dHidden = tape && allocateLike(hidden);
-  for (const span of spansOf(hidden.rows, Math.max(1, Math.floor(blockElements / weight.rows)))) {
+  const blocks = Math.ceil(hidden.rows / Math.max(1, Math.floor(blockElements / weight.rows)));
+  for (const span of spansOf(hidden.rows, Math.ceil(hidden.rows / blocks))) {
     const rows = (matrix: Matrix) => sliceRows(matrix, span);
     scoped(() => {
       const logits = allocatePadded(span.length, weight.rows);

@@ -1,9 +1,10 @@
 // One matrix or vector of weights: either in a slab, where it can train, or frozen for good.
-import { device } from './device';
+import { device, perBackend } from './device';
 import type { FrozenWeights } from './frozenWeights';
 import { reshape, sliceRows, type Matrix } from './matrix';
 import { quantize, type Quantization } from './quantization';
 import { ALIGNMENT, type Slab } from './slab';
+import { writePanels } from './wasm/panels';
 
 export type Initializer = { constant: number } | { deviation: number };
 
@@ -96,6 +97,14 @@ export class SlabParameter extends Parameter {
   }
 }
 
+/** Writes whole rows, from `start` on, in the order that the backend's kernels read. */
+const writeQuantized = perBackend<[weights: Matrix, start: number, words: Int32Array]>({
+  webgpu(weights, start, words) {
+    device().write(sliceRows(weights, { start, length: words.length / weights.columns }), words);
+  },
+  wasm: writePanels,
+});
+
 export class FrozenParameter extends Parameter {
   readonly trainable = false;
 
@@ -122,13 +131,8 @@ export class FrozenParameter extends Parameter {
   write(name: string, values: Float32Array, start: number): void {
     const { columns, quantization } = this;
     const first = this.offsetOf(name) + start;
-    if (quantization) {
-      const rows = sliceRows(this.value, {
-        start: first / columns,
-        length: values.length / columns,
-      });
-      device().write(rows, quantize(values, quantization));
-    } else device().write(reshape(this.value, 1, values.length, first), values);
+    if (quantization) writeQuantized(this.value, first / columns, quantize(values, quantization));
+    else device().write(reshape(this.value, 1, values.length, first), values);
     if (start + values.length === sizeOfShape(this.spec.shapes[name])) this.store.loaded.add(name);
   }
 }

@@ -25,7 +25,11 @@ test('a weight moves by no more than about half a level of its block', () => {
       const values = Float32Array.from(block);
       const largest = Math.max(...values.map(Math.abs));
       const spread = Math.max(...values) - Math.min(...values);
-      const limits = { bf16: largest / 256, q8: largest / 253, q4: spread / 29 + largest / 128 };
+      const limits = {
+        bf16: largest / 256,
+        q8: largest / 254 + largest / 2 ** 11,
+        q4: spread / 29 + largest / 128,
+      };
       for (const format of FORMATS)
         rounded(values, format).forEach((value, i) =>
           expect(Math.abs(value - values[i])).toBeLessThanOrEqual(limits[format]),

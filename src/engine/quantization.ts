@@ -1,5 +1,6 @@
 // The formats in which frozen weights are held. A row is cut into blocks of 32 weights, and each
-// block is packed into 32-bit words, so that a slice of rows is a matrix in its own right.
+// block is packed into 32-bit words. WebGPU holds the rows as they are, and WASM interleaves them
+// (see wasm/panels.ts).
 //
 //   bf16  16 words of two weights each
 //   q8    an f32 scale, then 8 words of four signed bytes: weight = scale * byte

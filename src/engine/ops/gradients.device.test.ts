@@ -96,6 +96,7 @@ describeKernels('each op and its gradient match the plain definition', () => {
     { queries: [7, 1, 19], heads: 3, size: 5, causal: true, dropout: 0.25 },
     { queries: [3, 1, 9], keys: [66, 4, 1], heads: 2, size: 8, dropout: 0.25 },
     { queries: [9, 2], heads: 6, kvHeads: 2, size: 64, causal: true, dropout: 0.25 },
+    { queries: [101, 48, 49], heads: 2, kvHeads: 1, size: 6, causal: true },
     { queries: [5, 1, 11], heads: 2, size: 8, buckets: 7, dropout: 0.25 },
     { queries: [6, 9], heads: 2, kvHeads: 1, size: 3, causal: true, buckets: 5 },
   ])('attention: %j', (settings) => checkOp(attentionCase(settings)));

@@ -2,12 +2,13 @@
 // writes, so results do not depend on the number of threads.
 import { allocateLasting, release, reshape, type Matrix } from '../matrix';
 import { assemble, TYPES, variable, type Value } from './assembler';
-import { addressOf, cpuThreads } from './device';
+import { addressOf, cpuThreads, floats as floatsOf } from './device';
 import {
   add,
   and,
   choose,
   constant,
+  features,
   load,
   loadOne,
   loop,
@@ -61,7 +62,8 @@ export function eachTask<
     ...present.flatMap(([, matrix]) => [addressOf(matrix), 4 * matrix.stride]),
     ...Object.values<number>(ints ?? {}),
   ];
-  const key = `${name}(${variant?.join() ?? ''}) ${present.map(([matrix]) => matrix).join()}`;
+  const names = present.map(([matrix]) => matrix).join();
+  const key = `${name}(${variant?.join() ?? ''}) ${names} ${Object.values(features).join()}`;
 
   function write(reads: number[][]): void {
     const next = (): Value => ({ kind: 'int', code: reads.splice(0, 1)[0] });
@@ -140,4 +142,15 @@ export function scratch(name: string, rows: number, columns: number): Matrix {
     scratchSpace.set(name, (space = allocateLasting(1, rows * columns)));
   }
   return reshape(space, rows, columns);
+}
+
+let zeroed: Matrix | undefined;
+
+/** `[1, columns]` of zeros, which no kernel may write. */
+export function zeroRow(columns: number): Matrix {
+  if (!zeroed || zeroed.columns < columns) {
+    zeroed = scratch('zeros', 1, columns);
+    floatsOf(zeroed).fill(0);
+  }
+  return zeroed;
 }

@@ -6,6 +6,7 @@ import {
   repeatWhile,
   unsigned,
   variable,
+  when,
   type Kind,
   type Value,
 } from './assembler';
@@ -47,11 +48,11 @@ const binary =
     }, first);
 
 export const add = binary({ int: OP.I32_ADD, ints: OP.I32X4_ADD, floats: OP.F32X4_ADD });
-export const subtract = binary({ int: OP.I32_SUB, floats: OP.F32X4_SUB });
+export const subtract = binary({ int: OP.I32_SUB, ints: OP.I32X4_SUB, floats: OP.F32X4_SUB });
 export const multiply = binary({ int: OP.I32_MUL, ints: OP.I32X4_MUL, floats: OP.F32X4_MUL });
 export const divide = binary({ int: OP.I32_DIV_S, floats: OP.F32X4_DIV });
 export const remainder = binary({ int: OP.I32_REM_S });
-export const max = binary({ floats: OP.F32X4_PMAX });
+export const max = binary({ ints: OP.I32X4_MAX_S, floats: OP.F32X4_PMAX });
 export const and = binary({ int: OP.I32_AND, ints: OP.V128_AND, floats: OP.V128_AND });
 export const xor = binary({ ints: OP.V128_XOR });
 export const equal = binary({ int: OP.I32_EQ });
@@ -68,12 +69,31 @@ export const shiftRight = (x: Value, bits: number): Value =>
     : apply('ints', simd(OP.I32X4_SHR_U), x, int(bits));
 export const shiftLeft = (x: Value, bits: number): Value =>
   apply('ints', simd(OP.I32X4_SHL), x, int(bits));
+export const shiftRightSigned = (x: Value, bits: number): Value =>
+  apply('ints', simd(OP.I32X4_SHR_S), x, int(bits));
 /** The same bits. */
 export const asFloats = ({ code }: Value): Value => ({ kind: 'floats', code });
 export const toFloats = (x: Value): Value => apply('floats', simd(OP.F32X4_CONVERT_I32X4_S), x);
-/** Four of eight signed 16-bit lanes. */
-export const widenLow = (x: Value): Value => apply('ints', simd(OP.I32X4_EXTEND_LOW_I16X8_S), x);
-export const widenHigh = (x: Value): Value => apply('ints', simd(OP.I32X4_EXTEND_HIGH_I16X8_S), x);
+/** The same bits. */
+export const asInts = ({ code }: Value): Value => ({ kind: 'ints', code });
+/** The bits of the first lane, which is how a float is passed to a routine. */
+export const firstLane = (x: Value): Value => apply('int', [...simd(OP.I32X4_EXTRACT_LANE), 0], x);
+/** Two vectors of 32-bit lanes as one of 16-bit lanes, and two of those as one of bytes. */
+export const narrowTo16 = binary({ ints: OP.I16X8_NARROW_I32X4_S });
+export const narrowTo8 = binary({ ints: OP.I8X16_NARROW_I16X8_S });
+/** The lower (0) or upper (1) signed byte of each 16-bit lane. */
+export function byteOf16(x: Value, byte: number): Value {
+  const raised = byte === 0 ? apply('ints', simd(OP.I16X8_SHL), x, int(8)) : x;
+  return apply('ints', simd(OP.I16X8_SHR_S), raised, int(8));
+}
+/** Each 32-bit lane is the dot product of two pairs of signed 16-bit lanes. */
+export const dot16 = binary({ ints: OP.I32X4_DOT_I16X8_S });
+/**
+ * Adds to each lane of `acc` the dot product of four signed bytes with four of `sevenBits`. It needs
+ * relaxed SIMD, and engines agree on it only while every byte of `sevenBits` is from 0 to 127.
+ */
+export const dot8Add = (signed: Value, sevenBits: Value, acc: Value): Value =>
+  apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), signed, sevenBits, acc);
 export const splatInt = (x: Value): Value => apply('ints', simd(OP.I32X4_SPLAT), x);
 export const splatFloat = (code: number[]): Value =>
   apply('floats', [...code, ...simd(OP.F32X4_SPLAT)]);
@@ -96,10 +116,6 @@ export const loadInt = (address: Value, offset = 0): Value =>
 export const loadLane = (address: Value, into: Value, lane: number): Value =>
   apply('floats', [...simd(OP.V128_LOAD32_LANE), 2, 0, lane], address, into);
 
-/** Eight bytes, as 16-bit lanes. */
-export const loadSignedBytes = (address: Value, offset = 0): Value =>
-  apply('ints', [...simd(OP.V128_LOAD8X8_S), 0, ...unsigned(offset)], address);
-
 export function store(address: Value, value: Value, offset = 0): void {
   emit(address.code, value.code, simd(OP.V128_STORE), [2], unsigned(offset));
 }
@@ -109,21 +125,31 @@ export function storeOne(address: Value, value: Value, offset = 0, lane = 0): vo
 }
 
 const RELAXED_MULTIPLY_ADD = simd(OP.F32X4_RELAXED_MADD);
-const canFuse = WebAssembly.validate(
-  assemble(
-    {
-      parameters: [],
-      write: () => {
-        emit(apply('floats', RELAXED_MULTIPLY_ADD, zeros(), zeros(), zeros()).code, [OP.DROP]);
+
+const supportsRelaxedSimd = (): boolean =>
+  WebAssembly.validate(
+    assemble(
+      {
+        parameters: [],
+        write: () => {
+          emit(apply('floats', RELAXED_MULTIPLY_ADD, zeros(), zeros(), zeros()).code, [OP.DROP]);
+        },
       },
-    },
-    false,
-  ),
-);
+      false,
+    ),
+  );
+
+/** What kernels may use. They are compiled anew when it changes. */
+export const features = {
+  /** Safari and Node 20 lack it. */
+  relaxedSimd: supportsRelaxedSimd(),
+  /** Whether 24 vectors of sums fit in registers, which a trial finds out. */
+  wideTiles: false,
+};
 
 /** a * b + c, in one instruction where the browser has relaxed SIMD. */
 export function multiplyAdd(a: Value, b: Operand, c: Operand): Value {
-  if (!canFuse) return add(multiply(a, b), c);
+  if (!features.relaxedSimd) return add(multiply(a, b), c);
   return apply('floats', RELAXED_MULTIPLY_ADD, a, asValue(b, 'floats'), asValue(c, 'floats'));
 }
 
@@ -182,4 +208,19 @@ export function loop(from: Operand, to: Operand, step: number, body: (index: Val
     body(index);
     index.set(add(index, step));
   });
+}
+
+/** 0 to `count - 1`, for a loop that is unrolled as the kernel is written. */
+export const indices = (count: number): number[] => Array.from({ length: count }, (_, at) => at);
+
+/** Writes `body` for each count from 1 to `most`, and runs the one for `count`, or else for `most`. */
+export function forCount(count: Value, most: number, body: (count: number) => void): void {
+  if (most === 1) body(1);
+  else {
+    when(
+      less(count, most),
+      () => forCount(count, most - 1, body),
+      () => body(most),
+    );
+  }
 }

@@ -20,7 +20,7 @@ const UNFINISHED = 16;
 const FAILED = 17;
 const JOB_AT = 128;
 const CODE_AT = 1024;
-const BOARD_BYTES = 2 ** 20;
+const BOARD_BYTES = 2 ** 22;
 /** Kernels follow one another within microseconds, and waking a thread takes longer. */
 const SPINS = 20_000;
 /** Operations that take about 10 microseconds. Less is not worth handing over. */

@@ -1,6 +1,6 @@
 // A task for each sequence and key/value head. Its scores lie in the thread's own space, and stay in cache.
 import { scoped, upload, type Matrix } from '../../matrix';
-import { int, variable } from '../../wasm/assembler';
+import { int, variable, type Value } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
 import { eachColumn, eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
 import {
@@ -13,6 +13,7 @@ import {
   multiply,
   multiplyAdd,
   remainder,
+  smaller,
   storeOne,
   subtract,
   zeros,
@@ -20,8 +21,15 @@ import {
 import { exponentiateRow } from '../crossEntropy/cpu';
 import { dropperOf } from '../dropout/cpu';
 import { maskArguments } from '../dropout/mask';
-import { from, packingSpace, product } from '../matmul/cpu';
+import { from, packingSpace, product } from '../matmul/floatsCpu';
 import { reachOf, type Attention, type AttentionGradients } from './types';
+
+/**
+ * Causal attention takes its rows in bands, and skips the keys that a whole band cannot see. A band is
+ * whole tiles of a product, both down and across.
+ */
+const BAND_ROWS = 48;
+const endOfBand = (first: Value, rows: Value) => variable(smaller(add(first, BAND_ROWS), rows));
 
 function attend(
   { q, k, v, out, layout, shape, bias, mask }: Attention,
@@ -67,22 +75,61 @@ function attend(
       const weights = { start: rowOf(u.scores, u.thread), stride: variable(multiply(keys, 4)) };
       const dScores = { ...weights, start: rowOf(weights, queries) };
       const space = rowOf(u.packing, u.thread);
-      const compare = { transposeB: true, rows: queries, columns: keys, depth: u.headDim, space };
-      const overKeys = { rows: queries, columns: u.headDim, depth: keys, space };
-      const overQueries = {
-        transposeA: true,
-        rows: keys,
-        columns: u.headDim,
-        depth: queries,
-        space,
+      const eachBand = (rows: Value, body: (first: Value, end: Value) => void) => {
+        if (causal) loop(0, rows, BAND_ROWS, (first) => body(first, endOfBand(first, rows)));
+        else body(int(0), rows);
       };
+      const fromRow = (matrix: Rows, row: Value) => from(matrix, row, int(0));
+      /** `out = a bᵀ`, `[queries, keys]`. */
+      const compare = (a: Rows, b: Rows, out: Rows) =>
+        eachBand(queries, (first, end) => {
+          const sizes = {
+            rows: subtract(end, first),
+            columns: causal ? end : keys,
+            depth: u.headDim,
+          };
+          product({
+            a: fromRow(a, first),
+            b,
+            transposeB: true,
+            out: fromRow(out, first),
+            space,
+            ...sizes,
+          });
+        });
+      /** `out = a b`, where `a` is `[queries, keys]`. */
+      const sumOverKeys = (a: Rows, b: Rows, out: Rows) =>
+        eachBand(queries, (first, end) => {
+          const sizes = {
+            rows: subtract(end, first),
+            columns: u.headDim,
+            depth: causal ? end : keys,
+          };
+          product({ a: fromRow(a, first), b, out: fromRow(out, first), space, ...sizes });
+        });
+      /** `out = aᵀ b`, and its old values too if `adds` is 1. */
+      const sumOverQueries = (a: Rows, b: Rows, out: Rows, adds: Value) =>
+        eachBand(keys, (first, end) => {
+          const result = fromRow(out, first);
+          product({
+            a: from(a, first, first),
+            transposeA: true,
+            b: fromRow(b, first),
+            out: result,
+            terms: { start: multiply(result.start, adds), stride: multiply(result.stride, adds) },
+            rows: subtract(end, first),
+            columns: u.headDim,
+            depth: subtract(queries, first),
+            space,
+          });
+        });
       const { dOut, dq, dk, dv } = u;
 
       loop(0, u.group, 1, (member) => {
         const head = variable(add(multiply(kvHead, u.group), member));
         const ofQueries = (matrix: Rows) => from(matrix, firstQuery, multiply(head, u.headDim));
-        product({ a: ofQueries(u.q), b: ofKeys(u.k), out: weights, ...compare });
-        if (dOut) product({ a: ofQueries(dOut), b: ofKeys(u.v), out: dScores, ...compare });
+        compare(ofQueries(u.q), ofKeys(u.k), weights);
+        if (dOut) compare(ofQueries(dOut), ofKeys(u.v), dScores);
 
         loop(0, queries, 1, (i) => {
           const row = rowOf(weights, i);
@@ -116,25 +163,20 @@ function attend(
             if (dOut) c.write(dRow, multiply(dScore, u.scale));
             c.write(row, drop(c, weight));
           });
-          loop(seen, keys, 1, (j) => {
-            for (const hidden of [row, dRow]) storeOne(add(hidden, multiply(j, 4)), zeros());
+          if (!causal) return;
+          loop(seen, endOfBand(subtract(i, remainder(i, BAND_ROWS)), keys), 1, (j) => {
+            for (const hidden of dOut ? [row, dRow] : [row])
+              storeOne(add(hidden, multiply(j, 4)), zeros());
           });
         });
 
         if (dOut && dq && dk && dv) {
           // The first head of a group writes its keys' and values' gradients, and the others add to them.
           const adds = variable(less(int(0), member));
-          const into = (matrix: Rows) => {
-            const rows = ofKeys(matrix);
-            return {
-              out: rows,
-              terms: { start: multiply(rows.start, adds), stride: multiply(rows.stride, adds) },
-            };
-          };
-          product({ a: weights, b: ofQueries(dOut), ...into(dv), ...overQueries });
-          product({ a: dScores, b: ofKeys(u.k), out: ofQueries(dq), ...overKeys });
-          product({ a: dScores, b: ofQueries(u.q), ...into(dk), ...overQueries });
-        } else product({ a: weights, b: ofKeys(u.v), out: ofQueries(u.out), ...overKeys });
+          sumOverQueries(weights, ofQueries(dOut), ofKeys(dv), adds);
+          sumOverKeys(dScores, ofKeys(u.k), ofQueries(dq));
+          sumOverQueries(dScores, ofQueries(u.q), ofKeys(dk), adds);
+        } else sumOverKeys(weights, ofKeys(u.v), ofQueries(u.out));
       });
     },
   );

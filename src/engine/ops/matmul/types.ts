@@ -9,6 +9,8 @@ export interface Product {
   out: Matrix;
   transposeA?: boolean;
   transposeB?: boolean;
+  /** Multiplies the product, before a bias or the old values of `out` are added. */
+  scale?: number;
   /** Add to `out` in place of overwriting it. */
   accumulate?: boolean;
   /** `[1, columns]`, added to every row. */

@@ -4,7 +4,6 @@ import type { Parameter } from '../../parameter';
 import type { Pass } from '../../pass';
 import { dropout } from '../dropout';
 import { matmul } from '../matmul';
-import { multiplyInPlace } from '../rows';
 
 export interface Lora {
   /** `[rank, inputs]`. */
@@ -24,16 +23,14 @@ export function addLora(pass: Pass, input: Matrix, lora: Lora, out: Matrix): voi
   const columnsOf = (matrix: Matrix) => sliceColumns(matrix, lora.start, b.rows);
   const x = dropout(pass, input, lora.dropout);
   const lowRank = allocate(x.rows, a.rows);
-  matmul({ a: x, b: a.value, transposeB: true, out: lowRank });
-  multiplyInPlace(lowRank, scale);
+  matmul({ a: x, b: a.value, transposeB: true, out: lowRank, scale });
   matmul({ a: lowRank, b: b.value, transposeB: true, out: columnsOf(out), accumulate: true });
 
   if (!tape || !(a.trainable || tape.tracks(x))) return;
   const passesOn = tape.tracks(out);
   tape.record(out, a.trainable ? [x, lowRank] : [], (dOut) => {
     const dLowRank = allocate(x.rows, a.rows);
-    matmul({ a: columnsOf(dOut), b: b.value, out: dLowRank });
-    multiplyInPlace(dLowRank, scale);
+    matmul({ a: columnsOf(dOut), b: b.value, out: dLowRank, scale });
     if (a.trainable) {
       matmul({
         a: columnsOf(dOut),

@@ -1,11 +1,11 @@
 // A task for each query and head. With a single query there is nothing to gain from packing keys.
 import { variable, type Value } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
-import { eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
+import { eachColumn, eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
 import {
-  acrossLanes,
   add,
   divide,
+  indices,
   load,
   loadInt,
   loadOne,
@@ -13,9 +13,11 @@ import {
   multiply,
   multiplyAdd,
   remainder,
+  smaller,
   store,
   storeOne,
   subtract,
+  transpose,
   zeros,
 } from '../../wasm/simd';
 import { exponentiateRow } from '../crossEntropy/cpu';
@@ -46,7 +48,7 @@ export function attendCachedCpu({ q, k, v, out, slots, bias, shape }: CachedAtte
       out,
       slots,
       bias,
-      scores: scratch('scores', cpuThreads().count, slots.columns),
+      scores: scratch('scores', cpuThreads().count, 4 * Math.ceil(slots.columns / 4)),
     },
     ints: { heads, group: heads / kvHeads, reach: reachOf(bias) },
     floats: { scale },
@@ -68,14 +70,20 @@ export function attendCachedCpu({ q, k, v, out, slots, bias, shape }: CachedAtte
     const query = ofToken(u.q);
     const biases =
       u.bias && variable(add(rowOf(u.bias, head), multiply(subtract(add(u.reach, 1), count), 4)));
-    loop(0, count, 1, (j) => {
-      const key = ofKey(u.k, j);
-      const dot = variable(zeros());
-      for (const at of offsets) dot.set(multiplyAdd(read(query, at), read(key, at), dot));
-      const score = multiply(wide ? acrossLanes(add, dot) : dot, u.scale);
-      const at = multiply(j, 4);
-      storeOne(add(scores, at), biases ? add(score, loadOne(add(biases, at))) : score);
+    // Four keys at a time, so that their sums do not wait for one another. Past the end, the last repeats.
+    loop(0, count, 4, (first) => {
+      const keys = indices(4).map((lane) =>
+        ofKey(u.k, smaller(add(first, lane), subtract(count, 1))),
+      );
+      const dots = keys.map(() => variable(zeros()));
+      for (const at of offsets) {
+        const part = variable(read(query, at));
+        dots.forEach((dot, lane) => dot.set(multiplyAdd(part, read(keys[lane], at), dot)));
+      }
+      const [lead, ...rest] = transpose(dots);
+      store(add(scores, multiply(first, 4)), multiply(wide ? add(lead, ...rest) : lead, u.scale));
     });
+    if (biases) eachColumn(count, (c) => c.write(scores, add(c.read(scores), c.read(biases))));
     const { share } = exponentiateRow(scores, scores, count);
 
     const result = ofToken(u.out);

@@ -12,19 +12,11 @@ import {
   trainingWorker,
 } from '../support/page';
 
-async function runAfresh(browser, backend, threads) {
+async function runAfresh(browser, backend, experiment = MICRO, prepare = async () => {}) {
   const page = await browser.newPage();
   await configure(page, { backend });
-  // Without the isolation headers there is no shared memory, and so one thread.
-  if (threads === 1)
-    await page.route('**/', async (route) =>
-      route.fulfill({ body: await (await route.fetch()).body(), contentType: 'text/html' }),
-    );
-  await start(
-    page,
-    threads ? { ...MICRO, model: { ...MICRO.model, width: 96, feedForward: 256 } } : MICRO,
-    await importProject(page),
-  );
+  await prepare(page);
+  await start(page, experiment, await importProject(page));
   await expectStatus(page, 'finished');
   return page;
 }
@@ -54,15 +46,77 @@ test('a run trains, decodes and reloads on WebGPU, repeats exactly, and agrees w
   expect(onGpu.arms[0].finalLoss).toBeLessThan(onGpu.arms[0].initialLoss);
 });
 
-test('on WASM the same seed gives identical results, on one thread or many', async ({
-  browser,
-}) => {
-  const alone = await runAfresh(browser, 'wasm', 1);
-  const together = await runAfresh(browser, 'wasm', 'many');
-  expect((await latestRun(alone)).device.adapter).toBe('CPU, 1 thread');
-  expect(await together.evaluate(() => crossOriginIsolated)).toBe(true);
-  expect(await outcomeOf(together)).toEqual(await outcomeOf(alone));
-});
+/** Without the isolation headers there is no shared memory, and so one thread. */
+const withoutIsolation = (page) =>
+  page.route('**/', async (route) =>
+    route.fulfill({ body: await (await route.fetch()).body(), contentType: 'text/html' }),
+  );
+
+/** Claims three cores, and has each helper run `prelude`: Playwright cannot route a worker's workers. */
+function startTwoHelpers(prelude) {
+  Object.defineProperty(navigator, 'hardwareConcurrency', { value: 3 });
+  globalThis.Worker = class extends Worker {
+    constructor(url, options) {
+      const script = new Blob([`import '${url}'; (${prelude})();`], { type: 'text/javascript' });
+      super(String(url).includes('/helper-') ? URL.createObjectURL(script) : url, options);
+    }
+  };
+}
+
+/** A helper loads a kernel only once it has taken a share of it. */
+function announceKernels() {
+  const helper = crypto.randomUUID();
+  const channel = new BroadcastChannel('kernels');
+  WebAssembly.Instance = class extends WebAssembly.Instance {
+    constructor(module, imports) {
+      super(module, imports);
+      channel.postMessage(helper);
+    }
+  };
+}
+
+function countKernels() {
+  const counts = {};
+  globalThis.kernelsByHelper = counts;
+  new BroadcastChannel('kernels').onmessage = ({ data: helper }) => {
+    counts[helper] = (counts[helper] ?? 0) + 1;
+  };
+}
+
+async function withWatchedHelpers(page) {
+  await page.addInitScript(countKernels);
+  await page.route('**/assets/training-*.js', async (route) => {
+    const response = await route.fetch();
+    const body = `(${startTwoHelpers})(${announceKernels});${await response.text()}`;
+    await route.fulfill({ response, body });
+  });
+}
+
+// Small kernels stay on one thread, so these are wider and longer than MICRO.
+const LONGER = { ...MICRO, data: { ...MICRO.data, sourceTokens: 64 } };
+const SHARED_WORK = {
+  'from scratch': { ...LONGER, model: { ...MICRO.model, width: 96, feedForward: 256 } },
+  'with adapters on 8 bits': {
+    ...LONGER,
+    model: { pretrained: 'starter', lora: { rank: 4, baseBits: 8 } },
+  },
+};
+
+for (const [name, experiment] of Object.entries(SHARED_WORK)) {
+  test(`on WASM a run ${name} gives identical results on one thread and on three`, async ({
+    browser,
+  }) => {
+    const alone = await runAfresh(browser, 'wasm', experiment, withoutIsolation);
+    const together = await runAfresh(browser, 'wasm', experiment, withWatchedHelpers);
+    const kernelsByHelper = await together.evaluate(() =>
+      Object.values(globalThis.kernelsByHelper),
+    );
+    expect((await latestRun(alone)).device.adapter).toBe('CPU, 1 thread');
+    expect((await latestRun(together)).device.adapter).toBe('CPU, 3 threads');
+    expect(kernelsByHelper.filter((kernels) => kernels >= 5)).toHaveLength(2);
+    expect(await outcomeOf(together)).toEqual(await outcomeOf(alone));
+  });
+}
 
 test('a run pauses, stops and resumes, and the page answers throughout', async ({ page }) => {
   await start(page, lengthened(330), await importProject(page));

@@ -2,7 +2,7 @@
 //
 // With q8 and q4 the activations are rounded too, by block, and the dot products are exact integers.
 // One operand of relaxed SIMD's dot product must be from 0 to 127. A q4 level is, so its activations
-// get 8 bits. With q8 they get 7 and an offset, which the sum in the weights' header takes back out.
+// get 8 bits. With q8 they get 7 and a zero point, which the sum in the weights' header takes out.
 // Without relaxed SIMD, 16-bit dot products give the same integers.
 import { BLOCK_SIZE, type Quantization } from '../../quantization';
 import { variable, type Value, type Variable } from '../../wasm/assembler';
@@ -28,7 +28,7 @@ import {
   asInts,
 } from '../../wasm/simd';
 import { bf16Of, q8ScaleOf, UNPACKERS } from '../dequantize/cpu';
-import { asBytes, asShorts, roundToLevels, sumOf } from './levelsCpu';
+import { asBytes, asShorts, roundToEightBits, roundToSevenBits, sumOf } from './levelsCpu';
 
 /** One block of a tile. */
 export interface BlockOperands {
@@ -76,13 +76,8 @@ const bf16Dots: BlockDots = {
   },
 };
 
-const OFFSET_BITS = 6;
-const OFFSET = 2 ** OFFSET_BITS;
-
 interface IntegerFormat {
-  /** The activations' highest level. */
-  highest: number;
-  /** Whether their levels are stored with `OFFSET` added. */
+  /** Whether the activations' levels are stored with their zero point added. */
   offset: boolean;
   /** How many products one instruction adds to a lane. */
   products: 2 | 4;
@@ -96,14 +91,12 @@ const addDot16 = (acc: Value, activations: Value, levels: Value) =>
 
 const RELAXED: Record<'q8' | 'q4', IntegerFormat> = {
   q8: {
-    highest: OFFSET - 1,
     offset: true,
     products: 4,
     levelsOf: (word) => word,
     dot: (acc, activations, levels) => dot8Add(levels, activations, acc),
   },
   q4: {
-    highest: 127,
     offset: false,
     products: 4,
     levelsOf: (word, step) => and(step === 0 ? asInts(word) : shiftRight(word, 4), 0x0f0f0f0f),
@@ -121,43 +114,64 @@ const PLAIN: typeof RELAXED = {
   },
 };
 
-/** A record is the scale, with q4 the sum of the rounded activations, and the levels in the steps' order. */
+/**
+ * A record starts with its scale, and then for q8 its zero point or for q4 the sum of its rounded
+ * activations. Its levels follow, in the order of the steps.
+ */
+const HEADER_WORDS = 2;
+
+const ROUNDERS = {
+  q8(values: Value[], record: Value, offset: boolean): Value[] {
+    const { scale, zeroPoint, levels } = roundToSevenBits(values);
+    storeOne(record, scale);
+    storeOne(record, zeroPoint, 4);
+    return offset ? levels.map((level) => add(level, zeroPoint)) : levels;
+  },
+  q4(values: Value[], record: Value): Value[] {
+    const { scale, levels } = roundToEightBits(values);
+    storeOne(record, scale);
+    storeOne(record, multiply(scale, toFloats(sumOf(levels))), 4);
+    return levels;
+  },
+};
+
 function integerDots(format: 'q8' | 'q4'): BlockDots {
   const integers = (features.relaxedSimd ? RELAXED : PLAIN)[format];
-  const { highest, offset, products } = integers;
+  const { offset, products } = integers;
   const { weightsPerWord } = UNPACKERS[format];
   const steps = weightsPerWord / products;
   const hasMinimum = format === 'q4';
-  const headerWords = hasMinimum ? 2 : 1;
   const order = indices(4 * products).map((at) => {
     const within = at % weightsPerWord;
     return at - within + Math.floor(within / products) + steps * (within % products);
   });
   return {
-    recordWords: headerWords + BLOCK_SIZE / products,
+    recordWords: HEADER_WORDS + BLOCK_SIZE / products,
     encode(values, record) {
-      const { scale, levels } = roundToLevels(values, highest);
-      storeOne(record, scale);
-      if (hasMinimum) storeOne(record, multiply(scale, toFloats(sumOf(levels))), 4);
-      const stored = offset ? levels.map((level) => add(level, OFFSET)) : levels;
+      const stored = ROUNDERS[format](values, record, offset);
       (products === 4 ? asBytes(stored) : asShorts(stored)).forEach((vector, at) => {
-        store(record, shuffle(vector, vector, order), 4 * headerWords + 16 * at);
+        store(record, shuffle(vector, vector, order), 4 * HEADER_WORDS + 16 * at);
       });
     },
     accumulate(totals, { activations, weights }) {
-      const starts = weights(0).map((header) =>
-        variable(
-          offset
-            ? shiftRightSigned(shiftLeft(header, 32 - SUM_BITS), 32 - SUM_BITS - OFFSET_BITS)
-            : constant('ints', 0),
-        ),
-      );
-      const dots = totals.map(() => starts.map((start) => variable(start)));
+      const dots = totals.map((row) => row.map(() => variable(constant('ints', 0))));
+      if (offset) {
+        const negatedSums = weights(0).map((header) =>
+          shiftRightSigned(shiftLeft(header, 32 - SUM_BITS), 32 - SUM_BITS),
+        );
+        // A zero point's upper 16 bits are zero, so this is a plain product.
+        outerProduct(
+          dots,
+          (row) => activations(row, 1),
+          negatedSums,
+          (_, zeroPoint, sums) => dot16(sums, zeroPoint),
+        );
+      }
       for (const k of indices(BLOCK_SIZE / products)) {
         const words = weights(1 + Math.floor(k / steps));
         outerProduct(
           dots,
-          (row) => activations(row, headerWords + k),
+          (row) => activations(row, HEADER_WORDS + k),
           words.map((word) => integers.levelsOf(word, k % steps)),
           (acc, factor, levels) => integers.dot(acc, factor, levels),
         );

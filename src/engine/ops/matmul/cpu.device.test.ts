@@ -67,16 +67,21 @@ function roundTiesToEven(value) {
   return up - value === 0.5 && up % 2 !== 0 ? up - 1 : up;
 }
 
-/** Each 32 values become whole multiples of a scale, and the largest of them `highest` times it. */
-function inLevels(values, highest, scaleOf = (scale) => scale) {
-  return values.map((value, at) => {
-    const block = values.subarray(at - (at % 32), at - (at % 32) + 32);
-    const largest = Math.max(...block.map(Math.abs));
-    if (largest === 0) return 0;
-    const level = roundTiesToEven(Math.fround(value * Math.fround(highest / largest)));
-    return level * scaleOf(Math.fround(largest / highest));
-  });
-}
+/** Each 32 values become whole multiples of a scale, of which their span is `steps`. */
+const inLevels =
+  (spanOf, steps) =>
+  (values, scaleOf = (scale) => scale) =>
+    values.map((value, at) => {
+      const span = spanOf(values.subarray(at - (at % 32), at - (at % 32) + 32));
+      if (span === 0) return 0;
+      const level = roundTiesToEven(Math.fround(value * Math.fround(steps / span)));
+      return level * scaleOf(Math.fround(span / steps));
+    });
+const inEightBits = inLevels((block) => Math.max(...block.map(Math.abs)), 127);
+const inSevenBits = inLevels(
+  (block) => Math.fround(Math.max(0, ...block) - Math.min(0, ...block)),
+  126,
+);
 
 /** Some channels are far larger than the rest, as in decoders, and the first block is zero. */
 const activations = (rows, columns) =>
@@ -126,9 +131,9 @@ describe.each(RELAXED_SIMD)('with relaxed SIMD: %s', (relaxedSimd) => {
 
   describe.each([
     ['bf16', undefined],
-    ['q8', 63],
-    ['q4', 127],
-  ])('%s weights', (format, highest) => {
+    ['q8', inSevenBits],
+    ['q4', inEightBits],
+  ])('%s weights', (format, round) => {
     const SIZES = [
       [1, 1, 32],
       [2, 43, 64],
@@ -141,7 +146,7 @@ describe.each(RELAXED_SIMD)('with relaxed SIMD: %s', (relaxedSimd) => {
     test.each(SIZES)('forward: %i tokens by %i rows of %i', (tokens, rows, columns) => {
       const { b, weights } = frozen(format, rows, columns);
       const a = activations(tokens, columns);
-      const left = highest ? a.map((row) => inLevels(row, highest)) : a;
+      const left = round ? a.map((row) => round(row)) : a;
       return checkProduct({ a, b, transposeB: true }, left, weights);
     });
 
@@ -149,11 +154,11 @@ describe.each(RELAXED_SIMD)('with relaxed SIMD: %s', (relaxedSimd) => {
       const { b, weights } = frozen(format, rows, columns);
       const a = activations(tokens, rows);
       const right = transposed(weights);
-      if (!highest) return checkProduct({ a, b }, a, right);
+      if (!round) return checkProduct({ a, b }, a, right);
       return checkProduct(
         { a, b },
-        a.map((row) => inLevels(row, 63)),
-        right.map((column) => inLevels(column, 127, shortScale)),
+        a.map((row) => inSevenBits(row)),
+        right.map((column) => inEightBits(column, shortScale)),
       );
     });
 
@@ -162,6 +167,19 @@ describe.each(RELAXED_SIMD)('with relaxed SIMD: %s', (relaxedSimd) => {
       const { b, weights } = frozen(format, 2, 32, values);
       const a = rowsOf(values, 32);
       return checkProduct({ a, b, transposeB: true }, a, weights);
+    });
+
+    test('activations that end halfway between two levels stay in range', () => {
+      const { b, weights } = frozen(format, 8, 32);
+      const a = [
+        new Float32Array(32).fill(-61.5).fill(64.5, 16),
+        new Float32Array(32).fill(-62.5).fill(63.5, 16),
+      ];
+      return checkProduct(
+        { a, b, transposeB: true },
+        round ? a.map((row) => round(row)) : a,
+        weights,
+      );
     });
 
     test.each([true, false])("a row's result is its own (forward: %s)", async (transposeB) => {
@@ -173,12 +191,15 @@ describe.each(RELAXED_SIMD)('with relaxed SIMD: %s', (relaxedSimd) => {
         expect(await productOf(a.slice(first))).toEqual(together.slice(first));
     });
 
-    test.each([NaN, Infinity])('an activation of %d spoils its row, and no other', async (bad) => {
-      const a = activations(2, 64);
-      a[0][37] = bad;
-      const result = await run(a, { a, b: frozen(format, 64, 64).b, transposeB: true });
-      expect(result.map((row) => row.filter(Number.isFinite).length)).toEqual([0, 64]);
-    });
+    test.each([NaN, Infinity, -Infinity])(
+      'an activation of %d spoils its row, and no other',
+      async (bad) => {
+        const a = activations(2, 64);
+        a[0][37] = bad;
+        const result = await run(a, { a, b: frozen(format, 64, 64).b, transposeB: true });
+        expect(result.map((row) => row.filter(Number.isFinite).length)).toEqual([0, 64]);
+      },
+    );
   });
 });
 

@@ -17,7 +17,7 @@ import {
   xor,
 } from '../../wasm/simd';
 import { UNPACKERS } from '../dequantize/cpu';
-import { asBytes, inPairs, roundToLevels, sumOf } from './levelsCpu';
+import { asBytes, inPairs, roundToEightBits, sumOf } from './levelsCpu';
 
 export const TRANSPOSED_FORMAT = { bf16: 'bf16', q8: 'q8', q4: 'q8' } as const;
 
@@ -37,7 +37,7 @@ const PACKERS = {
     );
   },
   q8(values: Value[], block: Value) {
-    const { scale, levels } = roundToLevels(values, 127);
+    const { scale, levels } = roundToEightBits(values);
     const rounded = and(add(asInts(scale), 2 ** (SUM_BITS - 1)), ~SUM_MASK);
     storeOne(block, xor(rounded, and(multiply(sumOf(levels), -1), SUM_MASK)));
     storeWords(block, 1, asBytes(levels));

@@ -76,6 +76,35 @@ test("in 8 bits, SmolLM2-360M's loss on the validation rows is within 1% of f32'
   expect(Math.abs(losses[8] / losses[32] - 1)).toBeLessThan(0.01);
 });
 
+test("in 8 bits, SmolLM2-360M's LoRA gradient is close to f32's", async () => {
+  const { saved, examples } = await smolLm(128);
+  const { model: settings, schedule } = resolveExperiment({ preset: 'pretrained' });
+  const adapter = planAdapter(saved, settings.lora, []);
+  const step = { half: false, checkpointing: true, microBatchTokens: 256, seed: 1, lossScale: 1 };
+  const gradients = {};
+  for (const baseBits of [8, 32]) {
+    const model = buildModel({ ...saved, adapter, baseBits });
+    const { parameters } = model;
+    await loadWeights(parameters, saved.weights, 1);
+    const objective = generationObjective(model, { train: examples, validation: [] }, schedule[0]);
+    await Promise.all(objective.forwardBackward([0, 1], step).losses);
+    const names = parameters.trainable.flatMap((parameter) => parameter.names);
+    gradients[baseBits] = await Promise.all(names.map((name) => parameters.read(name, 'gradient')));
+    parameters.free();
+  }
+  const dot = (a, b) =>
+    gradients[a].reduce(
+      (total, values, tensor) =>
+        values.reduce((sum, x, i) => sum + x * gradients[b][tensor][i], total),
+      0,
+    );
+  const cosine = dot(8, 32) / Math.sqrt(dot(8, 8) * dot(32, 32));
+  const ratio = Math.sqrt(dot(8, 8) / dot(32, 32));
+  console.info(`The gradients' cosine is ${cosine}, and their norms' ratio ${ratio}`);
+  expect(cosine).toBeGreaterThan(0.98);
+  expect(ratio).toBeCloseTo(1, 1);
+});
+
 /** A bf16 safetensors file whose bytes are made up as they are read: random signs and mantissas, near 0.02. */
 function randomWeights(parameters) {
   let end = 0;

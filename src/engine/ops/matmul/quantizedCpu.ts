@@ -30,7 +30,7 @@ import { DESTINATION, movedBy, SPILL_FLOATS, storeTile } from './storeTileCpu';
 import { panelTransposer, TRANSPOSED_FORMAT } from './transposePanelsCpu';
 import type { Product } from './types';
 
-/** In Chromium on Zen 5, 5 rows were about 5% faster than 4, and 3 were slower still. */
+/** In Chromium on Zen 5, 5 rows were about 5% faster than 4. */
 const TILE_ROWS = 5;
 /** These bound the working memory: more rows, or a longer sum in a backward pass, are taken in parts. */
 const MOST_ROWS = 2048;

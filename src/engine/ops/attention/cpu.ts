@@ -75,54 +75,50 @@ function attend(
       const weights = { start: rowOf(u.scores, u.thread), stride: variable(multiply(keys, 4)) };
       const dScores = { ...weights, start: rowOf(weights, queries) };
       const space = rowOf(u.packing, u.thread);
-      const eachBand = (rows: Value, body: (first: Value, end: Value) => void) => {
-        if (causal) loop(0, rows, BAND_ROWS, (first) => body(first, endOfBand(first, rows)));
-        else body(int(0), rows);
+      const earlierKeys = variable(subtract(keys, queries));
+      /** `seen` is how many keys the band's last query sees. */
+      const eachBand = (body: (first: Value, rows: Value, seen: Value) => void) => {
+        if (!causal) {
+          body(int(0), queries, keys);
+          return;
+        }
+        loop(0, queries, BAND_ROWS, (first) => {
+          const end = endOfBand(first, queries);
+          body(first, subtract(end, first), add(earlierKeys, end));
+        });
       };
       const fromRow = (matrix: Rows, row: Value) => from(matrix, row, int(0));
       /** `out = a bᵀ`, `[queries, keys]`. */
       const compare = (a: Rows, b: Rows, out: Rows) =>
-        eachBand(queries, (first, end) => {
-          const sizes = {
-            rows: subtract(end, first),
-            columns: causal ? end : keys,
-            depth: u.headDim,
-          };
-          product({
-            a: fromRow(a, first),
-            b,
-            transposeB: true,
-            out: fromRow(out, first),
-            space,
-            ...sizes,
-          });
+        eachBand((first, rows, seen) => {
+          const operands = { a: fromRow(a, first), b, transposeB: true, out: fromRow(out, first) };
+          product({ ...operands, rows, columns: seen, depth: u.headDim, space });
         });
       /** `out = a b`, where `a` is `[queries, keys]`. */
       const sumOverKeys = (a: Rows, b: Rows, out: Rows) =>
-        eachBand(queries, (first, end) => {
-          const sizes = {
-            rows: subtract(end, first),
-            columns: u.headDim,
-            depth: causal ? end : keys,
-          };
-          product({ a: fromRow(a, first), b, out: fromRow(out, first), space, ...sizes });
+        eachBand((first, rows, seen) => {
+          const operands = { a: fromRow(a, first), b, out: fromRow(out, first) };
+          product({ ...operands, rows, columns: u.headDim, depth: seen, space });
         });
-      /** `out = aᵀ b`, and its old values too if `adds` is 1. */
-      const sumOverQueries = (a: Rows, b: Rows, out: Rows, adds: Value) =>
-        eachBand(keys, (first, end) => {
-          const result = fromRow(out, first);
+      /** `out = aᵀ b`, plus its old values if `adds` is 1. A band does the keys that it is first to see. */
+      const sumOverQueries = (a: Rows, b: Rows, out: Rows, adds: Value) => {
+        const done = variable(int(0));
+        eachBand((first, _, seen) => {
+          const result = fromRow(out, done);
           product({
-            a: from(a, first, first),
+            a: from(a, first, done),
             transposeA: true,
             b: fromRow(b, first),
             out: result,
             terms: { start: multiply(result.start, adds), stride: multiply(result.stride, adds) },
-            rows: subtract(end, first),
+            rows: subtract(seen, done),
             columns: u.headDim,
             depth: subtract(queries, first),
             space,
           });
+          done.set(seen);
         });
+      };
       const { dOut, dq, dk, dv } = u;
 
       loop(0, u.group, 1, (member) => {
@@ -134,7 +130,7 @@ function attend(
         loop(0, queries, 1, (i) => {
           const row = rowOf(weights, i);
           const dRow = rowOf(dScores, i);
-          const seen = causal ? add(i, 1) : keys;
+          const seen = causal ? add(earlierKeys, i, 1) : keys;
           const biasColumn = subtract(u.reach, i);
           if (u.bias) {
             const biases = from(u.bias, head, biasColumn).start;
@@ -164,7 +160,8 @@ function attend(
             c.write(row, drop(c, weight));
           });
           if (!causal) return;
-          loop(seen, endOfBand(subtract(i, remainder(i, BAND_ROWS)), keys), 1, (j) => {
+          const bandEnd = endOfBand(subtract(i, remainder(i, BAND_ROWS)), queries);
+          loop(seen, add(earlierKeys, bandEnd), 1, (j) => {
             for (const hidden of dOut ? [row, dRow] : [row])
               storeOne(add(hidden, multiply(j, 4)), zeros());
           });

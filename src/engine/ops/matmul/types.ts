@@ -9,7 +9,7 @@ export interface Product {
   out: Matrix;
   transposeA?: boolean;
   transposeB?: boolean;
-  /** Multiplies the product, before a bias or the old values of `out` are added. */
+  /** Multiplies the product, before anything is added to it. */
   scale?: number;
   /** Add to `out` in place of overwriting it. */
   accumulate?: boolean;

@@ -98,6 +98,7 @@ describeKernels('each op and its gradient match the plain definition', () => {
     { queries: [3, 1, 9], keys: [66, 4, 1], heads: 2, size: 8, dropout: 0.25 },
     { queries: [70, 2], heads: 6, kvHeads: 2, size: 64, causal: true, dropout: 0.25 },
     { queries: [35, 3], keys: [75, 3], heads: 2, kvHeads: 1, size: 128, causal: true },
+    { queries: [101, 48, 49], keys: [108, 48, 99], heads: 2, kvHeads: 1, size: 6, causal: true },
     { queries: [4, 1], keys: [131, 2], heads: 2, size: 8 },
     { queries: [5, 1, 11], heads: 2, size: 8, buckets: 7, dropout: 0.25 },
     { queries: [6, 9], heads: 2, kvHeads: 1, size: 3, causal: true, buckets: 5 },

@@ -1,6 +1,6 @@
 // A task for each sequence and key/value head. Its scores lie in the thread's own space, and stay in cache.
 import { scoped, upload, type Matrix } from '../../matrix';
-import { int, variable } from '../../wasm/assembler';
+import { int, variable, type Value } from '../../wasm/assembler';
 import { cpuThreads } from '../../wasm/device';
 import { eachColumn, eachTask, rowOf, scratch, type Rows } from '../../wasm/kernel';
 import {
@@ -13,6 +13,7 @@ import {
   multiply,
   multiplyAdd,
   remainder,
+  smaller,
   storeOne,
   subtract,
   zeros,
@@ -20,8 +21,15 @@ import {
 import { exponentiateRow } from '../crossEntropy/cpu';
 import { dropperOf } from '../dropout/cpu';
 import { maskArguments } from '../dropout/mask';
-import { from, packingSpace, product } from '../matmul/cpu';
+import { from, packingSpace, product } from '../matmul/floatsCpu';
 import { reachOf, type Attention, type AttentionGradients } from './types';
+
+/**
+ * Causal attention takes its rows in bands, and skips the keys that a whole band cannot see. A band is
+ * whole tiles of a product, both down and across.
+ */
+const BAND_ROWS = 48;
+const endOfBand = (first: Value, rows: Value) => variable(smaller(add(first, BAND_ROWS), rows));
 
 function attend(
   { q, k, v, out, layout, shape, bias, mask }: Attention,
@@ -67,27 +75,62 @@ function attend(
       const weights = { start: rowOf(u.scores, u.thread), stride: variable(multiply(keys, 4)) };
       const dScores = { ...weights, start: rowOf(weights, queries) };
       const space = rowOf(u.packing, u.thread);
-      const compare = { transposeB: true, rows: queries, columns: keys, depth: u.headDim, space };
-      const overKeys = { rows: queries, columns: u.headDim, depth: keys, space };
-      const overQueries = {
-        transposeA: true,
-        rows: keys,
-        columns: u.headDim,
-        depth: queries,
-        space,
+      const earlierKeys = variable(subtract(keys, queries));
+      /** `seen` is how many keys the band's last query sees. */
+      const eachBand = (body: (first: Value, rows: Value, seen: Value) => void) => {
+        if (!causal) {
+          body(int(0), queries, keys);
+          return;
+        }
+        loop(0, queries, BAND_ROWS, (first) => {
+          const end = endOfBand(first, queries);
+          body(first, subtract(end, first), add(earlierKeys, end));
+        });
+      };
+      const fromRow = (matrix: Rows, row: Value) => from(matrix, row, int(0));
+      /** `out = a bᵀ`, `[queries, keys]`. */
+      const compare = (a: Rows, b: Rows, out: Rows) =>
+        eachBand((first, rows, seen) => {
+          const operands = { a: fromRow(a, first), b, transposeB: true, out: fromRow(out, first) };
+          product({ ...operands, rows, columns: seen, depth: u.headDim, space });
+        });
+      /** `out = a b`, where `a` is `[queries, keys]`. */
+      const sumOverKeys = (a: Rows, b: Rows, out: Rows) =>
+        eachBand((first, rows, seen) => {
+          const operands = { a: fromRow(a, first), b, out: fromRow(out, first) };
+          product({ ...operands, rows, columns: u.headDim, depth: seen, space });
+        });
+      /** `out = aᵀ b`, plus its old values if `adds` is 1. A band does the keys that it is first to see. */
+      const sumOverQueries = (a: Rows, b: Rows, out: Rows, adds: Value) => {
+        const done = variable(int(0));
+        eachBand((first, _, seen) => {
+          const result = fromRow(out, done);
+          product({
+            a: from(a, first, done),
+            transposeA: true,
+            b: fromRow(b, first),
+            out: result,
+            terms: { start: multiply(result.start, adds), stride: multiply(result.stride, adds) },
+            rows: subtract(seen, done),
+            columns: u.headDim,
+            depth: subtract(queries, first),
+            space,
+          });
+          done.set(seen);
+        });
       };
       const { dOut, dq, dk, dv } = u;
 
       loop(0, u.group, 1, (member) => {
         const head = variable(add(multiply(kvHead, u.group), member));
         const ofQueries = (matrix: Rows) => from(matrix, firstQuery, multiply(head, u.headDim));
-        product({ a: ofQueries(u.q), b: ofKeys(u.k), out: weights, ...compare });
-        if (dOut) product({ a: ofQueries(dOut), b: ofKeys(u.v), out: dScores, ...compare });
+        compare(ofQueries(u.q), ofKeys(u.k), weights);
+        if (dOut) compare(ofQueries(dOut), ofKeys(u.v), dScores);
 
         loop(0, queries, 1, (i) => {
           const row = rowOf(weights, i);
           const dRow = rowOf(dScores, i);
-          const seen = causal ? add(subtract(keys, queries), i, 1) : keys;
+          const seen = causal ? add(earlierKeys, i, 1) : keys;
           const biasColumn = subtract(u.reach, i);
           if (u.bias) {
             const biases = from(u.bias, head, biasColumn).start;
@@ -116,25 +159,21 @@ function attend(
             if (dOut) c.write(dRow, multiply(dScore, u.scale));
             c.write(row, drop(c, weight));
           });
-          loop(seen, keys, 1, (j) => {
-            for (const hidden of [row, dRow]) storeOne(add(hidden, multiply(j, 4)), zeros());
+          if (!causal) return;
+          const bandEnd = endOfBand(subtract(i, remainder(i, BAND_ROWS)), queries);
+          loop(seen, add(earlierKeys, bandEnd), 1, (j) => {
+            for (const hidden of dOut ? [row, dRow] : [row])
+              storeOne(add(hidden, multiply(j, 4)), zeros());
           });
         });
 
         if (dOut && dq && dk && dv) {
           // The first head of a group writes its keys' and values' gradients, and the others add to them.
           const adds = variable(less(int(0), member));
-          const into = (matrix: Rows) => {
-            const rows = ofKeys(matrix);
-            return {
-              out: rows,
-              terms: { start: multiply(rows.start, adds), stride: multiply(rows.stride, adds) },
-            };
-          };
-          product({ a: weights, b: ofQueries(dOut), ...into(dv), ...overQueries });
-          product({ a: dScores, b: ofKeys(u.k), out: ofQueries(dq), ...overKeys });
-          product({ a: dScores, b: ofQueries(u.q), ...into(dk), ...overQueries });
-        } else product({ a: weights, b: ofKeys(u.v), out: ofQueries(u.out), ...overKeys });
+          sumOverQueries(weights, ofQueries(dOut), ofKeys(dv), adds);
+          sumOverKeys(dScores, ofKeys(u.k), ofQueries(dq));
+          sumOverQueries(dScores, ofQueries(u.q), ofKeys(dk), adds);
+        } else sumOverKeys(weights, ofKeys(u.v), ofQueries(u.out));
       });
     },
   );

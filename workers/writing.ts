@@ -6,6 +6,7 @@ import type { Source } from '../src/data/source';
 import type { Decoding } from '../src/decoding/settings';
 import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openChecked } from '../src/doctor/openChecked';
+import type { Bits } from '../src/model/declarations';
 import { ModelLoader } from '../src/model/loader';
 import { describeDownload } from '../src/storage/modelRecords';
 import type { DownloadProgress } from '../src/storage/models';
@@ -19,7 +20,7 @@ import { Writer, type Candidate } from '../src/writing/writer';
 const MOST_LOADED = 4;
 const writers = new Map<string, Promise<Writer>>();
 const control = new Control();
-const loader = new ModelLoader();
+let loader = new ModelLoader();
 let hub = new Hub();
 let onDownload: DownloadProgress | undefined;
 let newest = 0;
@@ -42,7 +43,13 @@ function writerOf(name: string): Promise<Writer> {
 
 const api = {
   /** `show` is told of any download that a model needs. */
-  open(backend: BackendChoice, hubUrl: string, show?: (doing: string) => Promise<void>) {
+  open(
+    backend: BackendChoice,
+    hubUrl: string,
+    show?: (doing: string) => Promise<void>,
+    bits?: Bits,
+  ) {
+    loader = new ModelLoader(bits);
     onDownload = show && ((...progress) => show(describeDownload(...progress)));
     hub = new Hub(hubUrl);
     return openChecked(backend);

@@ -69,5 +69,6 @@ export function launchOptions(
   if (process.platform === 'linux' && ['/dev/dri', '/dev/nvidiactl'].some(existsSync)) {
     args.push('--enable-features=Vulkan', '--use-angle=vulkan', '--disable-vulkan-surface');
   }
-  return { executablePath, args: [...args, ...extraArgs] };
+  const own = process.env.CHROME_FLAGS?.split(' ').filter(Boolean) ?? [];
+  return { executablePath, args: [...args, ...own, ...extraArgs] };
 }

@@ -12,6 +12,7 @@ import { decodingSchema, type Decoding } from '../decoding/settings';
 import { PROFILED_MODELS, type ProfiledModel } from '../doctor/report';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
+import { BITS } from '../model/declarations';
 import { STYLES } from '../python/styles';
 import { warn } from './progress';
 import { APP_FOLDER } from './server';
@@ -46,6 +47,14 @@ const model = () =>
     '--model <model>',
     'a name on the hub, or the folder or archive of a model or an adapter',
   ).default('starter');
+const bits = () =>
+  new Option('--bits <number>', `keep the model's weights in ${BITS.join(', ')} bits`).argParser(
+    (text) => {
+      if (!BITS.some((allowed) => String(allowed) === text))
+        throw new InvalidArgumentError(`It must be one of ${BITS.join(', ')}.`);
+      return Number(text);
+    },
+  );
 const column = () =>
   new Option(
     '--column <role=name>',
@@ -148,6 +157,7 @@ program
   .description("score a model on a data set's documented functions")
   .argument('<path...>', 'anything that extract reads')
   .addOption(model())
+  .addOption(bits())
   .option('--json', 'print JSON')
   .option('--beams <number>', "in place of the model's own setting", decodingSetting('beams'))
   .option('--length-penalty <number>', 'likewise', decodingSetting('lengthPenalty'))
@@ -169,6 +179,7 @@ program
   .description('write the docstrings that Python files lack, as a unified diff')
   .argument('<path...>', 'Python files or folders')
   .addOption(model())
+  .addOption(bits())
   .option('--write', 'change the files in place')
   .addOption(new Option('--style <name>', "in place of the project's own").choices(STYLES))
   .addOption(backend())

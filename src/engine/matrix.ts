@@ -16,6 +16,9 @@ export interface Matrix {
   readonly quantization?: Quantization;
 }
 
+/** WebGPU binds buffers at multiples of 256 bytes, which is this many floats. Parameters start on them. */
+export const ALIGNMENT = 64;
+
 /** A run of rows, such as one sequence of a packed batch. */
 export interface Span {
   readonly start: number;
@@ -35,7 +38,7 @@ export function allocateFloats(rows: number, columns: number, half: boolean): Ma
 
 /** On a GPU, pads each row to a multiple of 64, so that a vocabulary of any size is read four at a time. */
 export function allocatePadded(rows: number, columns: number): Matrix {
-  const multiple = device().info.backend === 'webgpu' ? 64 : 1;
+  const multiple = device().info.backend === 'webgpu' ? ALIGNMENT : 1;
   return { ...allocate(rows, Math.ceil(columns / multiple) * multiple), columns };
 }
 

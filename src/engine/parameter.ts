@@ -1,9 +1,9 @@
 // One matrix or vector of weights: either in a slab, where it can train, or frozen for good.
 import { device, perBackend } from './device';
 import type { FrozenWeights } from './frozenWeights';
-import { reshape, sliceRows, type Matrix } from './matrix';
+import { ALIGNMENT, reshape, sliceRows, type Matrix } from './matrix';
 import { quantize, type Quantization } from './quantization';
-import { ALIGNMENT, type Slab } from './slab';
+import type { Slab } from './slab';
 import { writePanels } from './wasm/panels';
 
 export type Initializer = { constant: number } | { deviation: number };

@@ -1,9 +1,7 @@
 // A flat buffer of weights that may train, with same-sized companions for gradients and optimiser state.
-import { allocateLasting, release, type Matrix } from './matrix';
+import { ALIGNMENT, allocateLasting, release, type Matrix } from './matrix';
 import { copyInto, fill } from './ops/rows';
 
-/** Parameters start on multiples of this, as WebGPU binds buffers at 256-byte offsets. */
-export const ALIGNMENT = 64;
 /** 128 MiB, the least that every WebGPU device can bind. Only a lone parameter may be larger. */
 export const SLAB_ELEMENTS = 2 ** 25;
 

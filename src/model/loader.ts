@@ -18,16 +18,25 @@ const WORDS_PER_BLOCK: [Bits, number][] = [
   [4, BLOCK_WORDS.q4],
 ];
 
-/** As it was trained or stored, or in fewer bits if it would not fit. */
+/** A smaller model is fast enough as it is stored. */
+const LARGE_WEIGHTS = 5e7;
+
+/**
+ * As it was trained or stored, or in fewer bits if it would not fit. On the CPU a large bf16 checkpoint
+ * takes 8, as integer products are three times as fast and cost it about 0.2% of loss.
+ */
 export function bitsForInference({
   family,
   architecture,
   baseBits,
   storedBits,
 }: ModelSpec & Pick<SavedModel, 'storedBits'>): Bits {
-  const blocks = buildModel({ family, architecture }).parameters.count / BLOCK_SIZE;
+  const { count } = buildModel({ family, architecture }).parameters;
+  const inIntegers = device().info.backend === 'wasm' && storedBits === 16 && count > LARGE_WEIGHTS;
+  const most = baseBits ?? (inIntegers ? 8 : storedBits);
+  const blocks = count / BLOCK_SIZE;
   const fitting = WORDS_PER_BLOCK.find(
-    ([bits, words]) => bits <= (baseBits ?? storedBits) && 4 * words * blocks <= MOST_BASE_BYTES,
+    ([bits, words]) => bits <= most && 4 * words * blocks <= MOST_BASE_BYTES,
   );
   return fitting?.[0] ?? 4;
 }
@@ -40,11 +49,14 @@ interface Base {
 export class ModelLoader {
   private readonly bases = new Map<string, Base>();
 
+  /** `bits` overrules `bitsForInference`. */
+  constructor(private readonly bits?: Bits) {}
+
   async load<Built extends Encoder>(
     saved: SavedModel,
     build: (spec: ModelSpec, frozen: FrozenWeights) => Built,
   ): Promise<Built> {
-    const baseBits = bitsForInference(saved);
+    const baseBits = this.bits ?? bitsForInference(saved);
     const key = `${await saved.baseHash()} in ${baseBits} bits`;
     const base = this.bases.get(key) ?? { weights: new FrozenWeights(), users: new Set() };
     const model = build({ ...saved, baseBits }, base.weights);

@@ -5,14 +5,16 @@ import { download, scoped } from '../engine/matrix';
 import { AdamW } from '../engine/optimizers/adamw';
 import { Pass } from '../engine/pass';
 import { expectClose } from '../engine/testing/compare';
+import { readConfig } from './files/config';
 import { openModel } from './files/open';
 import { tensorsOf } from './files/write';
-import { ModelLoader } from './loader';
+import { bitsForInference, ModelLoader } from './loader';
 import { planAdapter } from './lora';
 import { loraSchema } from './loraSettings';
 import { buildModel, resized } from './spec';
 import { TINY } from './testing/fixtures';
 import { backpropagate, folderOf, gradientsOf, logitsOf } from './testing/models';
+import { QWEN_CODER_1_5B } from './testing/published';
 
 const BASES = Object.fromEntries(
   Object.entries(TINY).map(([name, { files }]) => [name, folderOf(files)]),
@@ -103,28 +105,25 @@ test.each([
   expectClose(logits[0], logits[1], tolerance);
 });
 
-test.each(['qwen3', 'flan-t5'])(
-  'long beams of %s, which outgrow the cache, score as teacher forcing does',
-  async (name) => {
-    const { model } = await adapted(name);
-    const sources = TINY[name].examples.slice(0, 2).map(({ source }) => source);
-    const settings = {
-      beams: 2,
-      maxTokens: 30,
-      lengthPenalty: 0,
-      repetitionPenalty: 1,
-      earlyStopping: false,
-    };
-    const found = await beamSearch(model, sources, settings, { endIds: [1], minTokens: 30 });
-    for (const [row, [{ tokens, score }]] of found.entries()) {
-      expect(tokens).toHaveLength(30);
-      const losses = await scoped(() =>
-        download(model.losses(new Pass(), [{ source: sources[row], target: tokens }])),
-      );
-      expect(-losses.reduce((sum, loss) => sum + loss)).toBeCloseTo(score, 2);
-    }
-  },
-);
+test.each(['qwen3', 'flan-t5'])('long beams of %s score as teacher forcing does', async (name) => {
+  const { model } = await adapted(name);
+  const sources = TINY[name].examples.slice(0, 2).map(({ source }) => source);
+  const settings = {
+    beams: 2,
+    maxTokens: 30,
+    lengthPenalty: 0,
+    repetitionPenalty: 1,
+    earlyStopping: false,
+  };
+  const found = await beamSearch(model, sources, settings, { endIds: [1], minTokens: 30 });
+  for (const [row, [{ tokens, score }]] of found.entries()) {
+    expect(tokens).toHaveLength(30);
+    const losses = await scoped(() =>
+      download(model.losses(new Pass(), [{ source: sources[row], target: tokens }])),
+    );
+    expect(-losses.reduce((sum, loss) => sum + loss)).toBeCloseTo(score, 2);
+  }
+});
 
 test('switching adapters loads only the adapter, and each keeps its own outputs', async () => {
   const { examples } = TINY.qwen2;
@@ -141,4 +140,12 @@ test('switching adapters loads only the adapter, and each keeps its own outputs'
   const alone = await new ModelLoader().load(await open('qwen2', 'trained'), buildModel);
   expect(await logitsOf(second, examples)).toEqual(await logitsOf(alone, examples));
   expect(await logitsOf(second, examples)).not.toEqual(before);
+});
+
+test('a large bf16 checkpoint writes in 8 bits on the CPU, unless it was trained in others', () => {
+  const large = { ...readConfig({ ...QWEN_CODER_1_5B, num_hidden_layers: 2 }), storedBits: 16 };
+  expect(bitsForInference(large)).toBe(device().info.backend === 'wasm' ? 8 : 16);
+  expect(bitsForInference({ ...large, baseBits: 16 })).toBe(16);
+  expect(bitsForInference({ ...large, storedBits: 32 })).toBe(32);
+  expect(bitsForInference(resized(large, { vocabulary: 64, decoderLayers: 1 }))).toBe(16);
 });

@@ -9,6 +9,7 @@ import type { Decoding } from '../decoding/settings';
 import { onNotice } from '../doctor/notices';
 import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { ProfileRequest } from '../doctor/report';
+import type { Bits } from '../model/declarations';
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
@@ -129,15 +130,22 @@ const automation = {
   },
   evaluate: ({
     model,
+    bits,
     source,
     decoding,
   }: {
     model: string;
+    bits?: Bits;
     source: Source;
     decoding: Partial<Decoding>;
   }) =>
     inWorker('writing', async (api) => {
-      const { backend, adapter } = await api.open(settings.backend, settings.hub, showDownload());
+      const { backend, adapter } = await api.open(
+        settings.backend,
+        settings.hub,
+        showDownload(),
+        bits,
+      );
       const show = (done: number, total: number) => {
         window.showProgress(`Beam search: ${done} of ${total} functions`);
       };
@@ -152,7 +160,7 @@ const automation = {
   diagnose: () => inWorker('doctor', (api) => api.diagnose()),
   profile: (request: ProfileRequest) => inWorker('doctor', (api) => api.profile(request)),
   /** Reads a JSON list of functions, and downloads one of their summaries. */
-  async downloadSummaries(model: string): Promise<void> {
+  async downloadSummaries({ model, bits }: { model: string; bits?: Bits }): Promise<void> {
     const codes = JSON.parse(await given()[0].file.text()) as string[];
     const texts: string[] = [];
     const collect = (batch: Candidate[]) => {
@@ -161,7 +169,7 @@ const automation = {
       );
     };
     await inWorker('writing', async (api) => {
-      await api.open(settings.backend, settings.hub, showDownload());
+      await api.open(settings.backend, settings.hub, showDownload(), bits);
       await api.writeAll(model, codes, proxy(collect));
     });
     download('summaries', JSON.stringify(texts));

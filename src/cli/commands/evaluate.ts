@@ -1,6 +1,7 @@
 import type { PathsSource } from '../../data/source';
 import type { Decoding } from '../../decoding/settings';
 import type { BackendChoice } from '../../engine/chooseBackend';
+import type { Bits } from '../../model/declarations';
 import { toMarkdown } from '../../training/report/formats';
 import { metricsTable } from '../../training/report/tables';
 import { withLab } from '../lab';
@@ -9,12 +10,13 @@ import { warn } from '../progress';
 export async function evaluate(
   from: PathsSource,
   decoding: Partial<Decoding>,
-  options: { model: string; backend: BackendChoice; json?: boolean },
+  options: { model: string; bits?: Bits; backend: BackendChoice; json?: boolean },
 ): Promise<void> {
   const result = await withLab(options, async (lab) =>
     lab.call('evaluate', {
       source: await lab.importPaths(from),
       model: await lab.findModel(options.model),
+      bits: options.bits,
       decoding,
     }),
   );

@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { describeProblem } from '../../data/rows';
 import type { BackendChoice } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
+import type { Bits } from '../../model/declarations';
 import { insertDocstrings } from '../../python/insert';
 import { loadParser } from '../../python/parser';
 import { composeDocstring, type Style } from '../../python/styles';
@@ -14,6 +15,7 @@ import { warn } from '../progress';
 interface Options {
   model: string;
   backend: BackendChoice;
+  bits?: Bits;
   write?: boolean;
   style?: Style;
   exclude?: string[];
@@ -27,7 +29,7 @@ function summarise(codes: string[], options: Options): Promise<string[]> {
     );
     await writeFile(input, JSON.stringify(codes));
     await lab.give([input]);
-    await lab.receive(output, () => lab.call('downloadSummaries', model));
+    await lab.receive(output, () => lab.call('downloadSummaries', { model, bits: options.bits }));
     return JSON.parse(await readFile(output, 'utf8')) as string[];
   });
 }

@@ -1,7 +1,7 @@
 // What the optimisers share: their interface, and the grouping of parameters into flat ranges.
-import { reshape, type Matrix } from '../matrix';
+import { ALIGNMENT, reshape, type Matrix } from '../matrix';
 import type { SlabParameter } from '../parameter';
-import { ALIGNMENT, type Slab } from '../slab';
+import type { Slab } from '../slab';
 
 export interface Optimizer {
   /**

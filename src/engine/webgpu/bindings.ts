@@ -1,7 +1,6 @@
 // Binds matrices to a shader: the buffer ranges, and the WGSL through which a kernel reaches them.
 import type { Matrix, Span } from '../matrix';
-import { spansOf } from '../matrix';
-import { ALIGNMENT } from '../slab';
+import { ALIGNMENT, spansOf } from '../matrix';
 import { gpuDevice } from './device';
 
 export interface Binding {

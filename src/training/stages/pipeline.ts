@@ -5,7 +5,7 @@ import { SPLIT_NAMES } from '../../data/splits';
 import { placeKey, runs, stages, type Run, type StageRecord, type StageView } from '../run';
 import { Stage, type Watcher } from './stage';
 
-/** Raise this when a change alters what a stage computes, so that old results are not reused. */
+/** Raise this when a change alters what a stage computes by more than rounding, so that old results are not reused. */
 const NUMERICS = 1;
 
 export interface Finished<State = unknown> extends StageRecord<State> {

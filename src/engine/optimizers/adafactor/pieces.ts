@@ -1,7 +1,6 @@
 // Cuts every tensor into pieces of a few rows, and lists them in tables, so that one dispatch can
 // serve all the tensors that a GPU can bind together.
-import { reshape, spansOf, upload, type Matrix } from '../../matrix';
-import { ALIGNMENT } from '../../slab';
+import { ALIGNMENT, reshape, spansOf, upload, type Matrix } from '../../matrix';
 import { gpuDevice } from '../../webgpu/device';
 import type { FactoredTensor } from './types';
 

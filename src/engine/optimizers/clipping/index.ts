@@ -1,9 +1,8 @@
 // Clipping by global norm, decided on the device so that a step needs no read-back.
 import { perBackend } from '../../device';
-import { allocate, type Matrix } from '../../matrix';
+import { ALIGNMENT, allocate, type Matrix } from '../../matrix';
 import { addColumnSums, fill } from '../../ops/rows';
 import type { Parameters } from '../../parameters';
-import { ALIGNMENT } from '../../slab';
 import { rangesOf } from '../optimizer';
 import { clipFactorCpu } from './cpu';
 import { clipFactorGpu } from './gpu';

@@ -8,6 +8,7 @@ import {
   llamaBatch,
   llamaSpec,
   LORA,
+  LORA_LEARNING_RATE,
   withLora,
 } from '../../src/bench/comparison/specs';
 import { benchTable, casesOf } from '../../src/bench/results';
@@ -137,7 +138,12 @@ for (const backend of BACKENDS) {
     const { batch } = functions;
     await compare(
       () => page.call('trainLora', { backend, model: page.model, batch }, SECONDS),
-      pyTorch(backend, withLora(saved), { base: MODEL_FOLDER, lora: LORA, batch }),
+      pyTorch(backend, withLora(saved), {
+        base: MODEL_FOLDER,
+        lora: LORA,
+        learningRate: LORA_LEARNING_RATE,
+        batch,
+      }),
     );
   });
 }

@@ -39,7 +39,7 @@ export async function timePyTorch(spec, job) {
   const weights = here('weights.safetensors');
   try {
     await pipeline(writeSafetensors(startingTensors(spec)), createWriteStream(weights));
-    writeFiles({ 'job.json': { ...job, weights, learningRate: LEARNING_RATE, clip: CLIP } });
+    writeFiles({ 'job.json': { learningRate: LEARNING_RATE, ...job, weights, clip: CLIP } });
     return JSON.parse(await python('e2e/reference/speed.py', 'training', here('job.json')));
   } finally {
     rmSync(weights, { force: true });

@@ -5,12 +5,17 @@ import type { MemoryPlan, Objective } from '../training/objectives/objective';
 import { FIRST_LOSS_SCALE, Trainer } from '../training/trainer';
 import { CLIP, LEARNING_RATE, SEED, type Prepared } from './cases';
 
-export function trainingOn(model: Model, objective: Objective, memoryPlan: MemoryPlan): Prepared {
+export function trainingOn(
+  model: Model,
+  objective: Objective,
+  memoryPlan: MemoryPlan,
+  learningRate = LEARNING_RATE,
+): Prepared {
   const settings = {
     epochs: 1e6,
     batchSize: objective.size,
     optimizer: 'adamw',
-    learningRate: LEARNING_RATE,
+    learningRate,
     warmup: 0,
     weightDecay: 0,
     clip: CLIP,

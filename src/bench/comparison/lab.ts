@@ -14,7 +14,7 @@ import { generationObjective } from '../../training/objectives/generation';
 import { SEED, type Prepared } from '../cases';
 import { trainingOn } from '../labTraining';
 import { fetchOk, type LoraJob, type Writer, type WritingJob } from './jobs';
-import { BASE_BITS, llamaBatch, llamaSpec, withLora } from './specs';
+import { BASE_BITS, llamaBatch, llamaSpec, LORA_LEARNING_RATE, withLora } from './specs';
 
 const PRECISION = `${BASE_BITS}-bit weights`;
 
@@ -79,7 +79,12 @@ export async function prepareLora({ backend, model: address, batch }: LoraJob): 
   const { memoryPlan } = await planMemory(spec, experiment);
   const model = buildModel(spec);
   await loadWeights(model.parameters, saved.weights, SEED);
-  const { task, precision } = trainingOn(model, objectiveOf(model, batch), memoryPlan);
+  const { task, precision } = trainingOn(
+    model,
+    objectiveOf(model, batch),
+    memoryPlan,
+    LORA_LEARNING_RATE,
+  );
   const checkpointed = memoryPlan.checkpointing ? ', checkpointed' : '';
   return { task, precision: `${PRECISION}, ${precision} adapters${checkpointed}` };
 }

@@ -9,6 +9,9 @@ import type { ModelSpec } from '../../model/spec';
 export const BASE_BITS = 8;
 export const LORA = loraSchema.parse({ rank: 16, alpha: 32, baseBits: BASE_BITS });
 
+/** The `pretrained` preset's. At a lower one, rounding to 8 bits moves the loss about as much as a step does. */
+export const LORA_LEARNING_RATE = 6e-4;
+
 export const withLora = (base: ModelSpec): ModelSpec => ({
   ...base,
   adapter: planAdapter(base, LORA, []),

@@ -30,6 +30,8 @@ export default defineConfig({
       project('wasm', { include: files('device'), ...wasm }),
       project('webgpu', {
         include: files('device', 'gpu'),
+        // SwiftShader takes minutes to compile these models' kernels. The dawn project runs them.
+        exclude: ['families', 'lora', 'trainer'].map((name) => `src/**/${name}.device.test.ts`),
         ...on({ backend: 'webgpu' }),
         browser: {
           enabled: true,

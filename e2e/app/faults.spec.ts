@@ -20,6 +20,7 @@ async function begin(page, backend, settings = {}) {
 async function expectRecovery(page, message) {
   await expect(page.getByRole('alert')).toContainText(message);
   await button(page, 'Resume').click();
+  await expect(page.getByTestId('status')).not.toHaveText('failed');
   await expectStatus(page, 'finished');
 }
 

@@ -19,7 +19,7 @@ export interface Check {
   attempts: Attempt[];
 }
 
-/** Of a result's error over its norm. Sound adapters gave at most 2e-4 and 6e-3: SwiftShader and lavapipe. */
+/** Of a result's error over its norm. SwiftShader gives 6e-6 in f32, and lavapipe 4e-3 in f16. */
 const TOLERANCE = { f32: 2e-3, f16: 4e-2 };
 
 /** A micro model is too small to be given the larger tiles, so each is tried by itself. */

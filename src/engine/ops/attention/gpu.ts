@@ -22,7 +22,7 @@ const eachColumn = (owns: 'i' | 'j', code: string) => /* wgsl */ `
 const EACH_KEY_TILE = /* wgsl */ `
   let head = ownHead;
   let kvHead = head / u.group;
-  let keysSeen = select(keys.length, min(keys.length, ownFirst + TILE + keys.length - queries.length), CAUSAL);
+  let keysSeen = select(keys.length, min(keys.length, ownFirst + TILE + keys.length - queries.length), u.causal == 1u);
   for (var otherFirst = 0u; otherFirst < keysSeen; otherFirst += TILE)`;
 
 const KEPT = 'keepFour((queries.start + i) * u.heads + head, j)';
@@ -117,7 +117,7 @@ const keyGradients = ({ dots, zeros, addMixed, store }: TileSteps) => /* wgsl */
   ${zeros('dKeys')}
   ${zeros('dValues')}
   let earlierKeys = keys.length - queries.length;
-  let firstQuery = select(0u, max(ownFirst, earlierKeys) - earlierKeys, CAUSAL);
+  let firstQuery = select(0u, max(ownFirst, earlierKeys) - earlierKeys, u.causal == 1u);
   for (var head = ownHead * u.group; head < (ownHead + 1u) * u.group; head++) {
     for (var otherFirst = firstQuery; otherFirst < queries.length; otherFirst += TILE) {
       ${dots('products', ['kv', 'ownHead'], ['q', 'head'])}

@@ -133,7 +133,7 @@ export function eachTile(
   );
   const args = {
     ...kernel.args,
-    variant: [...kernel.args.variant, layout.causal],
+    ints: { ...kernel.args.ints, causal: Number(layout.causal) },
     flops: (layout.causal ? 1 : 2) * products * scores * q.columns,
   };
   dispatch(
@@ -144,11 +144,11 @@ export function eachTile(
       ${kernel.source()}
       ${maskShader(mask)}
       ${SHARED}
-      const CAUSAL = ${layout.causal};
+      
 
       // Whether the i-th query of a segment sees its j-th key.
       fn sees(i: vec4u, j: vec4u, queries: Span, keys: Span) -> vec4<bool> {
-        let end = select(vec4u(keys.length), i + 1u + keys.length - queries.length, CAUSAL);
+        let end = select(vec4u(keys.length), i + 1u + keys.length - queries.length, u.causal == 1u);
         return (i < vec4u(queries.length)) & (j < end);
       }
       fn scoresOf(products: vec4f, head: u32, offsets: vec4u) -> vec4f {

@@ -65,8 +65,10 @@ export async function* searchInOrder(
       active = active.filter((source) => searches[source].live.length > 0);
       await afterStep?.();
 
+      // While sources wait, outputs go out as often as those come in.
+      const due = end > first || end === sources.length || active.length === 0;
       const finished = active.at(0) ?? searches.length;
-      if (finished > yielded && (end > first || active.length === 0)) {
+      if (due && finished > yielded) {
         yield searches.slice(yielded, finished).map((search) => search.finished);
         yielded = finished;
       }

@@ -31,7 +31,9 @@ export default defineConfig({
       project('webgpu', {
         include: files('device', 'gpu'),
         // SwiftShader takes minutes to compile these models' kernels. The dawn project runs them.
-        exclude: ['families', 'lora', 'trainer'].map((name) => `src/**/${name}.device.test.ts`),
+        exclude: ['families', 'lora', 'trainer', 'transformers'].map(
+          (name) => `src/**/${name}.device.test.ts`,
+        ),
         ...on({ backend: 'webgpu' }),
         browser: {
           enabled: true,

@@ -2,8 +2,9 @@
 import { nodesOf, type Picked } from './setup';
 import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
+import { openFingerprints } from '../src/model/files/folder';
 import { openModel } from '../src/model/files/open';
-import { markAdded } from '../src/storage/models';
+import { markDownload, type DownloadProgress } from '../src/storage/models';
 import { describeDownload, isHubName } from '../src/storage/modelRecords';
 import { findModel } from '../src/training/findModel';
 import {
@@ -25,7 +26,15 @@ const api = {
         onProgress(describeDownload(...progress)),
       ),
     );
-    return markAdded(name);
+    return markDownload(name, 'added');
+  },
+  /** The same for the writer's base. */
+  async fetchWriter(hub: string, onProgress: DownloadProgress): Promise<void> {
+    const found = await findModel('writer', new Hub(hub), onProgress);
+    await openModel(found);
+    // Asked for now, so that the writer needs no network later.
+    await openFingerprints(found.base);
+    await markDownload(found.baseName, 'servesWriter');
   },
   importFiles: (picked: Picked[]) => importFiles(picked[0].path.split('/')[0], nodesOf(picked)),
 };

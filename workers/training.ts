@@ -4,12 +4,14 @@ import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
 import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openChecked, reopenFor } from '../src/doctor/openChecked';
+import type { Dataset } from '../src/storage/datasets';
 import { Control } from '../src/training/control';
 import { estimate } from '../src/training/estimate';
 import type { Experiment } from '../src/training/experiment/schema';
 import { runs, type Run } from '../src/training/run';
 import { newRun, runExperiment } from '../src/training/runExperiment';
 import { modelConfigOf } from '../src/training/modelConfig';
+import { planFineTuning } from '../src/writing/fineTuning';
 
 export interface RunRequest {
   /** Of a run to resume, or for the new one. */
@@ -33,6 +35,15 @@ const api = {
       device,
       ...(await estimate(experiment, await modelConfigOf(experiment, new Hub(hub)), rows)),
     };
+  },
+  async planFineTuning(
+    dataset: Dataset,
+    model: string,
+    minutes: number,
+    { backend, hub }: Pick<RunRequest, 'backend' | 'hub'>,
+  ) {
+    await openChecked(backend);
+    return planFineTuning(dataset, model, minutes, new Hub(hub));
   },
   async run(
     { id, experiment, replays, backend, hub, checkpointSeconds }: RunRequest,

@@ -1,4 +1,4 @@
-// Writes summaries with trained models, which it keeps loaded.
+// Writes docstrings with trained models, which it keeps loaded.
 import './setup';
 import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
@@ -8,14 +8,16 @@ import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openChecked } from '../src/doctor/openChecked';
 import type { Bits } from '../src/model/declarations';
 import { ModelLoader } from '../src/model/loader';
+import type { Subject } from '../src/python/functions';
 import { describeDownload } from '../src/storage/modelRecords';
 import type { DownloadProgress } from '../src/storage/models';
 import { Control, Stopped } from '../src/training/control';
 import { findModel } from '../src/training/findModel';
 import { localRows } from '../src/training/stages/data';
-import { evaluate } from '../src/writing/evaluate';
+import type { Draft } from '../src/writing/drafting';
+import { evaluate, type EvaluationOptions } from '../src/writing/evaluate';
 import { explain, type Explanation } from '../src/writing/explain';
-import { Writer, type Candidate } from '../src/writing/writer';
+import { Writer, type DraftOptions } from '../src/writing/writer';
 
 const MOST_LOADED = 4;
 const writers = new Map<string, Promise<Writer>>();
@@ -60,29 +62,36 @@ const api = {
     model: string,
     text: string,
     decoding: Partial<Decoding>,
+    showSoFar?: (docstring: string) => unknown,
   ): Promise<Explanation | undefined> {
     newest = Math.max(newest, ticket);
     async function checkStale(): Promise<void> {
       await control.check();
       if (ticket < newest) throw new Stopped();
     }
-    return explain(await writerOf(model), text, decoding, checkStale).catch((error: unknown) => {
-      if (error instanceof Stopped) return undefined;
-      throw error;
-    });
+    return explain(await writerOf(model), text, decoding, checkStale, showSoFar).catch(
+      (error: unknown) => {
+        if (error instanceof Stopped) return undefined;
+        throw error;
+      },
+    );
   },
   evaluate: async (
     model: string,
     source: Source,
-    decoding: Partial<Decoding>,
+    options: EvaluationOptions,
     onProgress: (done: number, total: number) => unknown,
-  ) => evaluate(await writerOf(model), await localRows(source), decoding, onProgress),
-  async writeAll(
+  ) => evaluate(await writerOf(model), await localRows(source), options, onProgress),
+  /** See `Writer.draftAll`. */
+  async draftAll(
     model: string,
-    codes: string[],
-    onBatch: (batch: Candidate[]) => unknown,
+    subjects: Subject[],
+    options: DraftOptions,
+    onBatch: (batch: Draft[]) => unknown,
+    watch?: (index: number, draft: Draft) => void,
   ): Promise<void> {
-    for await (const batch of (await writerOf(model)).writeAll(codes)) await onBatch(batch);
+    const writer = await writerOf(model);
+    for await (const batch of writer.draftAll(subjects, options, watch)) await onBatch(batch);
   },
 };
 

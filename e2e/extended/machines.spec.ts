@@ -21,7 +21,9 @@ test('a snap is given its files in the folder that it shares', async () => {
   writeFiles(decoded(tinyRecord('smollm2').files), 'model');
   chmodSync(here('snap/bin/chromium'), 0o755);
   const env = { CHROME_PATH: here('snap/bin/chromium'), HOME: here('home') };
-  const { code, stdout, stderr } = await attempt(['suggest', 'a.py', '--model', 'model'], { env });
+  const { code, stdout, stderr } = await attempt(['suggest', 'a.py', '--model', 'model', '--all'], {
+    env,
+  });
   expect([code, stdout], stderr).toEqual([0, expect.stringContaining('+    """')]);
   expect(readFileSync(here('home/arguments'), 'utf8')).toContain(here('home/snap/chromium/common'));
   expect(readdirSync(here('home/snap/chromium/common'))).toEqual([]);
@@ -61,7 +63,7 @@ test("the hub is reached through HTTPS_PROXY with the machine's certificates, an
   });
   const address = `http://127.0.0.1:${await listening(proxy)}`;
   const env = { HF_ENDPOINT: 'https://hub.test', HTTPS_PROXY: address, https_proxy: address };
-  const command = ['suggest', 'a.py', '--model', 'tiny/smollm2'];
+  const command = ['suggest', 'a.py', '--model', 'tiny/smollm2', '--all'];
   const distrusted = await attempt(command, { env });
   const trusted = await attempt(command, { env: { ...env, SSL_CERT_FILE: here('cert') } });
   for (const server of [hub, proxy]) server.close().closeAllConnections();

@@ -1,11 +1,12 @@
 // Keeps the outcome of the GPU's check from one command to the next, as their browsers keep nothing.
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
+
 import { dirname, join } from 'node:path';
 import type { RememberedChecks } from '../doctor/rememberedChecks';
 
-const cacheFile = () =>
-  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'docstring-lab', 'adapters.json');
+import { cacheFolder } from './cacheFolder';
+
+const cacheFile = () => join(cacheFolder(), 'adapters.json');
 
 /** A cache that cannot be read or written only means another check. */
 export const readAdapterCache = (): Promise<RememberedChecks> =>

@@ -12,6 +12,7 @@ import { TABLE } from '../data/sources/kinds';
 import { splitNamed } from '../data/sources/splitNames';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
+import { isShipped } from '../storage/modelRecords';
 import type { Automation } from '../ui/automation';
 import { readAdapterCache, writeAdapterCache } from './adapterCache';
 import { launchOptions, snapFolderOf } from './browser';
@@ -106,7 +107,7 @@ export class Lab {
   /** A path is imported. Anything else is a name that the app knows. */
   async findModel(name: string, base = '.'): Promise<string> {
     const path = resolve(base, name);
-    if (name === 'starter' || !existsSync(path)) {
+    if (isShipped(name) || !existsSync(path)) {
       if (/^[./~]|\.zip$/.test(name)) throw new Error(`${name}: there is no such file or folder.`);
       return name;
     }
@@ -127,7 +128,10 @@ export async function withLab<Result>(
   { profile, backend }: { profile?: string; backend: BackendChoice },
   work: (lab: Lab) => Promise<Result>,
 ): Promise<Result> {
-  const server = await serve(0, process.env.HF_ENDPOINT ?? DEFAULT_HUB);
+  const server = await serve(0, {
+    hub: process.env.HF_ENDPOINT ?? DEFAULT_HUB,
+    keepsDownloads: !profile,
+  });
   const port = (server.address() as AddressInfo).port;
   let removeScratch = (): void => undefined;
   try {

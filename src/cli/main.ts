@@ -45,7 +45,7 @@ const backend = () =>
 const model = () =>
   new Option(
     '--model <model>',
-    'a name on the hub, or the folder or archive of a model or an adapter',
+    'writer, starter, a name on the hub, or the folder or archive of a model or an adapter',
   ).default('starter');
 const bits = () =>
   new Option('--bits <number>', `keep the model's weights in ${BITS.join(', ')} bits`).argParser(
@@ -55,6 +55,11 @@ const bits = () =>
       return Number(text);
     },
   );
+const minConfidence = () =>
+  new Option(
+    '--min-confidence <number>',
+    "offer nothing less confident, in place of the model's own threshold",
+  ).argParser(decodingSetting('minConfidence'));
 const column = () =>
   new Option(
     '--column <role=name>',
@@ -65,7 +70,9 @@ const exclude = () =>
     (pattern, earlier: string[] | undefined) => [...(earlier ?? []), pattern],
   );
 
-interface Options extends Partial<Pick<Decoding, 'beams' | 'lengthPenalty' | 'repetitionPenalty'>> {
+interface Options extends Partial<
+  Pick<Decoding, 'beams' | 'lengthPenalty' | 'repetitionPenalty' | 'minConfidence'>
+> {
   backend: BackendChoice;
   model: string;
   out: string;
@@ -162,6 +169,14 @@ program
   .option('--beams <number>', "in place of the model's own setting", decodingSetting('beams'))
   .option('--length-penalty <number>', 'likewise', decodingSetting('lengthPenalty'))
   .option('--repetition-penalty <number>', 'likewise', decodingSetting('repetitionPenalty'))
+  .addOption(minConfidence())
+  .option(
+    '--sample <count>',
+    'score only so many functions, the same ones for any model',
+    wholeNumber(1, 1e9),
+  )
+  .option('--summary-only', 'do not write or score the descriptions of parameters')
+  .option('--rows <file>', "write each function's reference and output there, as JSON Lines")
   .addOption(backend())
   .addOption(column())
   .addOption(exclude())
@@ -180,6 +195,8 @@ program
   .argument('<path...>', 'Python files or folders')
   .addOption(model())
   .addOption(bits())
+  .addOption(minConfidence())
+  .option('--all', 'leave out no summary, however unsure or faulty')
   .option('--write', 'change the files in place')
   .addOption(new Option('--style <name>', "in place of the project's own").choices(STYLES))
   .addOption(backend())

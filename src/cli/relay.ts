@@ -8,6 +8,7 @@ import tls from 'node:tls';
 import { EnvHttpProxyAgent, fetch } from 'undici';
 import { RELAY_FAULT } from '../data/hub/client';
 import { messageOf } from '../errors';
+import { cachedPart, type Part } from './downloadCache';
 
 const PASSED_ON = ['Content-Range', 'Content-Type', 'RateLimit', 'Retry-After'];
 
@@ -26,13 +27,29 @@ function certificates(): string[] {
   ];
 }
 
-export function relayTo(
-  hub: string,
-): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+export interface RelayOptions {
+  hub: string;
+  /** Whether models' weights are kept on disk. */
+  keepsDownloads: boolean;
+}
+
+function sendPart(response: ServerResponse, { contentRange, bytes }: Part): void {
+  response.writeHead(206, { 'Content-Range': contentRange }).end(bytes);
+}
+
+export function relayTo({
+  hub,
+  keepsDownloads,
+}: RelayOptions): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   const trust = { secureContext: tls.createSecureContext({ ca: certificates() }) };
   const dispatcher = new EnvHttpProxyAgent({ connect: trust, requestTls: trust, proxyTls: trust });
   return async ({ url = '', headers: { range } }, response) => {
-    const address = hub.replace(/\/$/, '') + url.slice('/hub'.length);
+    const path = url.slice('/hub'.length);
+    const cache = keepsDownloads ? cachedPart(hub, path, range) : undefined;
+    const kept = await cache?.read();
+    if (kept) return sendPart(response, kept);
+
+    const address = hub.replace(/\/$/, '') + path;
     const reply = await fetch(address, { dispatcher, headers: range ? { range } : {} }).catch(
       (error: unknown) => {
         const reason = messageOf((error as Error).cause ?? error);
@@ -42,6 +59,12 @@ export function relayTo(
       },
     );
     if (!reply) return;
+    const contentRange = reply.headers.get('Content-Range');
+    if (cache && contentRange && reply.status === 206) {
+      const part = { contentRange, bytes: Buffer.from(await reply.arrayBuffer()) };
+      await cache.write(part);
+      return sendPart(response, part);
+    }
     response.writeHead(
       reply.status,
       Object.fromEntries(

@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import sirv from 'sirv';
 import { CONTENT_POLICY } from '../policy';
+import type { RelayOptions } from './relay';
 
 /** The command line is built into dist/cli, beside the app. */
 export const APP_FOLDER = fileURLToPath(new URL(/* @vite-ignore */ '../app/', import.meta.url));
@@ -15,10 +16,10 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-/** With `hub`, requests under /hub/ are passed on to it. */
-export async function serve(port: number, hub?: string): Promise<Server> {
+/** With `relayed`, requests under /hub/ are passed on to the hub. */
+export async function serve(port: number, relayed?: RelayOptions): Promise<Server> {
   const files = sirv(APP_FOLDER, { dev: true, etag: true });
-  const relay = hub && (await import('./relay')).relayTo(hub);
+  const relay = relayed && (await import('./relay')).relayTo(relayed);
   const server = createServer((request, response) => {
     for (const [name, value] of HEADERS) response.setHeader(name, value);
     if (relay && request.url?.startsWith('/hub/')) {

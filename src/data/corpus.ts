@@ -5,6 +5,7 @@ import { countDrop, type Dropped, type Pair } from './pairs';
 import type { SplitName } from './rows';
 import { splitPairs, type Splits, type SplitUnit } from './splits';
 import { plainSummary } from './text';
+import { wellWritten } from './wellWritten';
 
 export interface Corpus extends Splits {
   unit: SplitUnit;
@@ -17,6 +18,19 @@ export interface CorpusSettings extends Record<SplitName, number> {
   removeDuplicates: boolean;
   perProject: number | null;
   plainSummaries: boolean;
+  wellWritten?: boolean;
+}
+
+/** One training row in this many is shown without its context, so that the model can do without. */
+const ROWS_PER_BARE_ONE = 4;
+
+/** A row as it is learned from or validated on. Undefined if it is not worth that. */
+function prepared(written: Pair, name: SplitName, settings: CorpusSettings): Pair | undefined {
+  const isBare =
+    name === 'train' && !written.scope && fingerprint(written.code) % ROWS_PER_BARE_ONE === 0;
+  const pair = isBare ? { ...written, context: undefined } : written;
+  if (settings.wellWritten) return wellWritten(pair);
+  return settings.plainSummaries ? { ...pair, summary: plainSummary(pair.summary) } : pair;
 }
 
 export function buildCorpus(
@@ -44,10 +58,11 @@ export function buildCorpus(
     }
     for (const written of new Random(settings.seed, name).shuffled(splits[name])) {
       if (taken.length === settings[name]) break;
-      const pair =
-        settings.plainSummaries && name !== 'test'
-          ? { ...written, summary: plainSummary(written.summary) }
-          : written;
+      const pair = name === 'test' ? written : prepared(written, name, settings);
+      if (!pair) {
+        countDrop(dropped, 'not well written');
+        continue;
+      }
       const fault = faultOf(pair);
       if (fault) countDrop(dropped, fault);
       else {

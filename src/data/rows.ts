@@ -1,5 +1,5 @@
 // What reading a source gives: rows of three kinds, and word of whatever was left out.
-import type { PythonFunction } from '../python/functions';
+import type { PythonFunction, Subject } from '../python/functions';
 
 export type SplitName = 'train' | 'validation' | 'test';
 
@@ -12,7 +12,8 @@ export interface Origin {
 
 export const isHeldOut = ({ split = 'train' }: Origin): boolean => split !== 'train';
 
-export interface FunctionRow extends PythonFunction, Origin {
+/** Only a source that is read with its context has classes and modules among these. */
+export interface FunctionRow extends PythonFunction, Subject, Origin {
   kind: 'function';
   /** A data set's own first paragraph, such as CodeXGLUE's `docstring_tokens`. */
   summary?: string;

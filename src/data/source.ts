@@ -51,6 +51,8 @@ const NAMED = ['starter', ...(Object.keys(HUB_DATA) as (keyof typeof HUB_DATA)[]
 const pathsSchema = z.strictObject({
   paths: files,
   history: z.boolean().optional(),
+  /** Reads each function with what lies around it, and classes and modules too. */
+  context: z.boolean().optional(),
   /** Patterns, as in .gitignore. */
   exclude: z.array(z.string()).optional(),
   columns: columnMapSchema.optional(),

@@ -73,7 +73,12 @@ describe.each(Object.keys(MODELS))('%s', (name) => {
       model.kvCacheBytes = 2 ** 28 / (3 * tokensNeeded(tokens(9), settings));
       const calls = watchSession(model);
       const parts = [];
-      for await (const part of searchInOrder(model, sources, settings, stoppingOf(model)))
+      for await (const part of searchInOrder(
+        model,
+        sources.map((source) => ({ source })),
+        settings,
+        stoppingOf(model),
+      ))
         parts.push(part);
 
       expectSame(parts.flat(), expected);
@@ -100,6 +105,40 @@ test('a prefix that prompts share is read once, and changes no output', async ()
   // Each prompt's last token is left for the first step, and the one before it is always read.
   expect(forward.mock.calls[0][1].ids).toHaveLength(37 + 1 + 1 + 2);
 });
+
+test.each([1, 3])(
+  'a search that goes on from another writes what it would alone, and reads only what is new (%i beams)',
+  async (beams) => {
+    const model = await tiny('qwen3');
+    const settings = settingsOf(beams);
+    const chains = Array.from({ length: 5 }, (_, row) => ({
+      sources: [tokens(30, `chain ${row}`)],
+      found: [],
+    }));
+    const laterTokens = 3 * (settings.maxTokens + 1);
+    const requests = chains.map(({ sources, found }, row) => ({
+      source: sources[0],
+      laterTokens,
+      next(outputs) {
+        if (found.push(outputs) > row % 4) return undefined;
+        sources.push([...sources.at(-1), ...outputs[0].tokens, 4]);
+        return sources.at(-1);
+      },
+    }));
+    model.kvCacheBytes = 2 ** 28 / (2 * (tokensNeeded(tokens(30), settings) + laterTokens));
+    const forward = vi.spyOn(model, 'forward');
+    for await (const part of searchInOrder(model, requests, settings, stoppingOf(model)))
+      expect(part).not.toEqual([]);
+
+    const read = forward.mock.calls.map(([, { ids }]) => ids.length ?? 0).reduce((a, b) => a + b);
+    expect(read).toBeLessThanOrEqual(
+      chains.reduce((sum, { sources }) => sum + sources.at(-1).length, 0),
+    );
+    expect(chains.map(({ found }) => found.length)).toEqual([1, 2, 3, 4, 1]);
+    for (const { sources, found } of chains)
+      expectSame(found, await oneByOne(model, sources, settings));
+  },
+);
 
 test('greedy decoding waits for a GPU once in four tokens, and writes what single steps do', async () => {
   const model = await tiny('qwen3');

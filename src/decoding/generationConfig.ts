@@ -17,6 +17,8 @@ const NAMES = Object.entries({
   lengthPenalty: 'length_penalty',
   repetitionPenalty: 'repetition_penalty',
   earlyStopping: 'early_stopping',
+  // The lab's own. Transformers keeps a field that it does not know, and ignores it.
+  minConfidence: 'min_confidence',
 }) as [keyof Decoding, string][];
 
 export function decodingFields(decoding: Decoding): Fields {

@@ -34,6 +34,11 @@ export class Search {
     this.live = [{ tokens: start, logProbability: 0, parent: 0 }];
   }
 
+  /** What its best live beam has written so far. */
+  get written(): Tokens {
+    return this.live[0].tokens.slice(this.start.length);
+  }
+
   /** How many more its live beams may write. */
   get tokensLeft(): number {
     return this.settings.maxTokens - (this.live[0].tokens.length - this.start.length);

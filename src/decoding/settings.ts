@@ -9,6 +9,8 @@ export const decodingSchema = z.strictObject({
   repetitionPenalty: z.number().min(1).max(5),
   /** Stop once `beams` outputs have ended, even if a live one could still do better. */
   earlyStopping: z.boolean(),
+  /** A less confident summary is scored, but not offered. */
+  minConfidence: z.number().min(0).max(1).optional(),
 });
 
 export type Decoding = z.infer<typeof decodingSchema>;

@@ -31,7 +31,10 @@ function historyOf(beams: readonly Beam[], steps: number, penalised: boolean): M
   return upload(history, columns);
 }
 
-/** The session's sequences must be the searches' live beams, in order, and are so again afterwards. */
+/**
+ * The session's sequences must be the searches' live beams, in order. Afterwards each live beam's
+ * `parent` says which of them it goes on from.
+ */
 export async function advanceSearches(
   session: DecodeSession,
   searches: readonly Search[],
@@ -40,9 +43,13 @@ export async function advanceSearches(
 ): Promise<void> {
   const { beams: k, repetitionPenalty } = settings;
   const steps = stepsAhead(searches, settings);
-  const liveBeams = () => searches.flatMap(({ live }) => live);
+
   const results = await scoped(() => {
-    const history = historyOf(liveBeams(), steps, repetitionPenalty !== 1);
+    const history = historyOf(
+      searches.flatMap(({ live }) => live),
+      steps,
+      repetitionPenalty !== 1,
+    );
     const reads = Array.from({ length: steps }, (_, step) =>
       scoped(() => {
         const { logits, copy } = session.step(sliceColumns(history, step, 1));
@@ -60,5 +67,4 @@ export async function advanceSearches(
     for (const best of results) if (search.live.length > 0) search.advance(best, firstRow);
     firstRow += rows;
   }
-  session.select(liveBeams().map(({ parent }) => parent));
 }

@@ -9,9 +9,19 @@ export interface PythonFunction {
   name: string;
   /** Of `def`, from 1. */
   line: number;
-  /** From `def` on, moved to the left margin, without the docstring. */
+  /** See `functionCode`. */
   code: string;
   docstring: string | null;
+}
+
+/** What a model is shown of a function, a class or a module. */
+export interface Subject {
+  /** Of a class or a module, an outline. */
+  code: string;
+  /** Lines that go before the code, where they are known. See `contextOf`. */
+  context?: string;
+  /** Absent for a function. */
+  scope?: 'class' | 'module';
 }
 
 function stringValue(node: Node): string | undefined {
@@ -44,7 +54,7 @@ export function docstringOf(definition: Node): Docstring | undefined {
     : { statement: statements[0], value, alone: statements.length === 1 };
 }
 
-function dottedName(definition: Node): string {
+export function dottedName(definition: Node): string {
   const names: string[] = [];
   for (let node: Node | null = definition; node; node = node.parent) {
     if (node.type === 'function_definition' || node.type === 'class_definition') {
@@ -71,16 +81,21 @@ export interface FoundFunction extends PythonFunction {
   errorLine?: number;
 }
 
-export function describeFunction(source: string, definition: Node, lines: Lines): FoundFunction {
+/** From `def` on, moved to the left margin, without the docstring. */
+export function functionCode(source: string, definition: Node): string {
   const { startIndex, endIndex, startPosition } = definition;
-  const docstring = docstringOf(definition);
-  const code = withoutDocstring(source, docstring, startIndex, endIndex);
+  const code = withoutDocstring(source, docstringOf(definition), startIndex, endIndex);
   const margin =
     /^[ \t]*/.exec(source.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
+  return code.replace(/\r\n?/g, '\n').replaceAll(`\n${margin}`, '\n');
+}
+
+export function describeFunction(source: string, definition: Node, lines: Lines): FoundFunction {
+  const docstring = docstringOf(definition);
   return {
     name: dottedName(definition),
     line: lines.lineOf(definition),
-    code: code.replace(/\r\n?/g, '\n').replaceAll(`\n${margin}`, '\n'),
+    code: functionCode(source, definition),
     docstring: docstring ? cleanDocstring(docstring.value) : null,
     errorLine: lines.errorLineOf(definition),
   };

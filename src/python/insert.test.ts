@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SEEDED } from '../testing/sources';
-import { insertDocstrings, listDefinitions } from './insert';
+import { listDefinitions } from './definitions';
+import { insertDocstrings } from './insert';
 import { loadParser } from './parser';
 import { repair } from './repair';
 import { composeDocstring, detectStyle, STYLES } from './styles';
@@ -13,7 +14,7 @@ const insert = (text, value = 'Do it.') =>
     text,
     new Map(
       listDefinitions(parse, text)
-        .functions.filter(({ signature }) => signature)
+        .functions.filter(({ signature, scope }) => signature && !scope)
         .map(({ index }) => [index, value]),
     ),
   );
@@ -115,7 +116,9 @@ test('whatever a file holds, its logical lines and their repair keep every posit
       const source = parts.join('');
       const { text } = repair(source, (code) => /^\w+$/.test(code) || code.includes('_'));
       expect(text).toHaveLength(source.length);
-      for (const { name, line } of listDefinitions(parse, source).functions)
+      for (const { name, line } of listDefinitions(parse, source).functions.filter(
+        ({ scope }) => !scope,
+      ))
         expect(source.split(/\r\n?|\n/)[line - 1], name).toContain('def');
     }),
     { ...SEEDED, numRuns: 400 },
@@ -147,7 +150,7 @@ test.each([
     ':param url:\n:type url: str\n:param parts:\n:param tries: Defaults to 3.\n:param more:\n:type more: int\n:returns: ``body``\n:rtype: bytes\n:raises errors.BadUrl:',
   ],
 ])("%s sections come from the function's own syntax", (style, sections) => {
-  expect(composeDocstring('Fetch.', signature, style)).toBe(`Fetch.\n\n${sections}`);
+  expect(composeDocstring({ text: 'Fetch.' }, signature, style)).toBe(`Fetch.\n\n${sections}`);
 });
 
 test('a generator yields, and a static method keeps its first parameter', () => {
@@ -157,11 +160,13 @@ test('a generator yields, and a static method keeps its first parameter', () => 
     parse,
     'class A:\n @staticmethod\n def f(rows) -> Iterator[Row]:\n  yield from rows',
   );
-  expect(composeDocstring('Go.', own, 'google')).toBe(
+  expect(composeDocstring({ text: 'Go.' }, own, 'google')).toBe(
     'Go.\n\nArgs:\n    rows:\n\nYields:\n    Row',
   );
 });
 
 test.each(STYLES)('the %s style is recognised', (style) => {
-  expect(detectStyle(['Plain.', composeDocstring('Fetch.', signature, style)])).toBe(style);
+  expect(detectStyle(['Plain.', composeDocstring({ text: 'Fetch.' }, signature, style)])).toBe(
+    style,
+  );
 });

@@ -1,49 +1,16 @@
 // Puts docstrings into a file's text, and changes nothing else: not a line ending, a tab or a BOM.
 import type { Node } from 'web-tree-sitter';
-import {
-  describeFunction,
-  docstringOf,
-  faultOf,
-  type Findings,
-  type FoundFunction,
-} from './functions';
-import { partsOf, type Lines, type Parse } from './parser';
-import { decoratorsOf, signatureOf, type Signature } from './signature';
+import { definitionsIn, parseable } from './definitions';
+import { docstringOf } from './functions';
+import { partsOf, type Parse } from './parser';
 import { syntaxKey } from './syntax';
-
-export interface Definition extends FoundFunction {
-  /** Its place among the file's functions. */
-  index: number;
-  /** Only for a function that should be given a docstring. */
-  signature?: Signature;
-}
-
-/** The parser does not end a line at a lone CR, as Python does. The length stays the same. */
-const parseable = (text: string) => text.replace(/\r(?!\n)/g, '\n');
 
 function withDefinitions<Result>(
   parse: Parse,
   text: string,
-  visit: (definitions: Node[], lines: Lines, root: Node) => Result,
+  visit: (definitions: Node[]) => Result,
 ): Result {
-  return parse(parseable(text), (root, lines) =>
-    visit(root.descendantsOfType('function_definition'), lines, root),
-  );
-}
-
-export function listDefinitions(parse: Parse, text: string): Findings<Definition> {
-  return withDefinitions(parse, text, (nodes, lines, root) => ({
-    functions: nodes.map((node, index) => {
-      const found = describeFunction(text, node, lines);
-      // An overload's docstring belongs on the function that implements it.
-      const wanted =
-        found.docstring === null &&
-        !faultOf(found) &&
-        !decoratorsOf(node).some((name) => /\boverload$/.test(name));
-      return { ...found, index, signature: wanted ? signatureOf(node) : undefined };
-    }),
-    errorLine: lines.errorLineOf(root),
-  }));
+  return parse(parseable(text), (root) => visit(definitionsIn(root)));
 }
 
 function literalOf(value: string, margin: string, newline: string, asciiOnly: boolean): string {
@@ -67,7 +34,30 @@ interface Edit {
   text: string;
 }
 
+const newlineAt = (text: string, index: number) =>
+  /\r\n?|\n/.exec(text.slice(index))?.[0] ?? /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+const hasOtherEncoding = (text: string) =>
+  /^(.*\r?\n)?[ \t]*#.*coding[:=][ \t]*(?!utf-?8)\w/i.test(parseable(text).slice(0, 500));
+
+/**
+ * It goes under the comments that open the file. Those that touch the first statement, after a blank
+ * line, are about that statement, and stay with it.
+ */
+function moduleEdit(text: string, root: Node, value: string): Edit {
+  const plain = parseable(text);
+  const first = partsOf(root).at(0)?.startIndex ?? text.length;
+  const bom = Number(text.startsWith('\uFEFF'));
+  const header = plain.slice(bom, plain.lastIndexOf('\n', first) + 1);
+  const at = bom + (/^[^]*\n[ \t]*\r?\n/.exec(header)?.[0] ?? header).length;
+  const newline = newlineAt(text, at);
+  // Formatters want two blank lines before a definition.
+  const blankLines = /_definition$/.test(partsOf(root).at(0)?.type ?? '') ? 2 : 1;
+  const literal = literalOf(value, '', newline, hasOtherEncoding(text));
+  return { start: at, end: at, text: literal + newline.repeat(1 + blankLines) };
+}
+
 function editFor(text: string, definition: Node, value: string): Edit {
+  if (definition.type === 'module') return moduleEdit(text, definition, value);
   const plain = parseable(text);
   const statement = partsOf(definition.childForFieldName('body')).at(0);
   const colon = definition.children.findLast(({ type }) => type === ':');
@@ -75,27 +65,24 @@ function editFor(text: string, definition: Node, value: string): Edit {
     throw new Error(`${definition.childForFieldName('name')?.text} has no body`);
   const start = colon.endIndex;
   const between = text.slice(start, statement.startIndex);
-  const newline = /\r\n?|\n/.exec(text.slice(start))?.[0] ?? /\r\n?|\n/.exec(text)?.[0] ?? '\n';
-  const asciiOnly = /^(.*\r?\n)?[ \t]*#.*coding[:=][ \t]*(?!utf-?8)\w/i.test(plain.slice(0, 500));
+  const newline = newlineAt(text, start);
+  const asciiOnly = hasOtherEncoding(text);
+  // Formatters want a blank line after a class's docstring.
+  const isClass = definition.type === 'class_definition';
 
   if (/^([ \t\f]|\\(\r\n?|\n))*$/.test(between)) {
     const outer = marginAt(plain, definition.startIndex);
     const margin =
       outer + (/:[ \t]*\r?\n([ \t]+)\S/.exec(plain)?.[1].replace(/^\t+$/, '\t') ?? '    ');
-    return {
-      start,
-      end: statement.startIndex,
-      text: ['', literalOf(value, margin, newline, asciiOnly), ''].join(newline + margin),
-    };
+    const literal = literalOf(value, margin, newline, asciiOnly) + (isClass ? newline : '');
+    return { start, end: statement.startIndex, text: ['', literal, ''].join(newline + margin) };
   }
   // A comment on the header's line stays there, and a type comment must stay next to the header.
   const at = start + (/^.*(\r\n?|\n)([ \t]*# *type:.*(\r\n?|\n))*/.exec(between)?.[0].length ?? 0);
   const margin = marginAt(plain, statement.startIndex);
-  return {
-    start: at,
-    end: at,
-    text: margin + literalOf(value, margin, newline, asciiOnly) + newline,
-  };
+  const needsBlank = isClass && !/^[ \t]*[\r\n]/.test(text.slice(at));
+  const literal = literalOf(value, margin, newline, asciiOnly);
+  return { start: at, end: at, text: margin + literal + newline.repeat(needsBlank ? 2 : 1) };
 }
 
 const docstringsIn = (parse: Parse, text: string) =>
@@ -114,7 +101,7 @@ export function insertDocstrings(
       const value = docstrings.get(index);
       return value === undefined || docstringOf(node) ? [] : [editFor(text, node, value)];
     }),
-  );
+  ).sort((a, b) => a.start - b.start);
   const result =
     edits
       .map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text)

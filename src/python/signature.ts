@@ -1,6 +1,6 @@
 // What a function takes, gives and raises, from its syntax alone.
 import type { Node } from 'web-tree-sitter';
-import { partsOf } from './parser';
+import { partsOf, type Parse } from './parser';
 
 export interface Outcome {
   type?: string;
@@ -14,6 +14,9 @@ export interface Signature {
   yields?: Outcome;
   raises: string[];
 }
+
+/** That of a class or a module, whose docstring has no sections. */
+export const NO_SIGNATURE: Signature = { parameters: [], raises: [] };
 
 const SCOPES = new Set(['function_definition', 'class_definition', 'lambda']);
 const SHORT = 50;
@@ -95,4 +98,15 @@ export function signatureOf(definition: Node): Signature {
     // A lower-case name is a variable that holds an exception, and says nothing of its class.
     raises: [...new Set(raised.filter((name) => /^(\w+\.)*_?[A-Z]\w*$/.test(name)))],
   };
+}
+
+/** Of the first function in some code. With no class around it, only its name tells an instance. */
+export function signatureOfCode(parse: Parse, code: string): Signature {
+  return parse(code, (root) => {
+    const definition = root.descendantsOfType('function_definition').at(0);
+    if (!definition) return NO_SIGNATURE;
+    const signature = signatureOf(definition);
+    const parameters = signature.parameters.filter(({ name }) => !['self', 'cls'].includes(name));
+    return { ...signature, parameters };
+  });
 }

@@ -1,4 +1,5 @@
 // The three usual layouts of a docstring: recognising them, and writing their sections.
+import { placeKey, type Descriptions, type Place } from './places';
 import type { Outcome, Signature } from './signature';
 
 export const STYLES = ['google', 'numpy', 'sphinx'] as const;
@@ -16,70 +17,102 @@ export function detectStyle(docstrings: readonly string[]): Style {
   return STYLES.toSorted((a, b) => votes(b) - votes(a))[0];
 }
 
+/** One line of a section, with whatever is known of it. */
+interface Entry {
+  name: string;
+  type?: string;
+  text?: string;
+}
+type Entries = Record<Place['kind'], Entry[]>;
+
 const join = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(' ');
-const defaultOf = (value?: string) => value && `Defaults to ${value}.`;
-const valueOf = ({ type, expression }: Outcome) =>
-  expression ? `\`\`${expression}\`\`` : type ? undefined : 'The result.';
 const indented = (lines: (string | undefined)[]) =>
   lines.filter(Boolean).map((line) => `    ${line}`);
 
-function google({ parameters, returns, yields, raises }: Signature): string[][] {
+/** A result that has no description is given by its expression, where that is short. */
+function entriesOf(signature: Signature, descriptions: Descriptions): Entries {
+  const textOf = (kind: Place['kind'], name = '') => descriptions[placeKey({ kind, name })];
+  const valueOf = ({ type, expression }: Outcome) =>
+    expression ? `\`\`${expression}\`\`` : type ? undefined : 'The result.';
+  const outcome = (kind: 'returns' | 'yields') => {
+    const given = signature[kind];
+    return given ? [{ name: '', type: given.type, text: textOf(kind) || valueOf(given) }] : [];
+  };
+  return {
+    parameter: signature.parameters.map(({ name, type, default: value }) => ({
+      name,
+      type,
+      text: join(textOf('parameter', name), value && `Defaults to ${value}.`),
+    })),
+    returns: outcome('returns'),
+    yields: outcome('yields'),
+    raises: signature.raises.map((name) => ({ name, text: textOf('raises', name) })),
+  };
+}
+
+function google({ parameter, returns, yields, raises }: Entries): string[][] {
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [`${title}:`, ...indented(lines)] : [];
-  const outcome = (given?: Outcome) =>
-    given ? [[given.type, valueOf(given)].filter(Boolean).join(': ')] : [];
+  const named = ({ name, type, text }: Entry) => join(`${join(name, type && `(${type})`)}:`, text);
+  const outcome = ({ type, text }: Entry) => [type, text].filter(Boolean).join(': ');
   return [
-    section(
-      'Args',
-      parameters.map(({ name, type, default: value }) =>
-        join(`${join(name, type && `(${type})`)}:`, defaultOf(value)),
-      ),
-    ),
-    section('Returns', outcome(returns)),
-    section('Yields', outcome(yields)),
-    section(
-      'Raises',
-      raises.map((name) => `${name}:`),
-    ),
+    section('Args', parameter.map(named)),
+    section('Returns', returns.map(outcome)),
+    section('Yields', yields.map(outcome)),
+    section('Raises', raises.map(named)),
   ];
 }
 
-function numpy({ parameters, returns, yields, raises }: Signature): string[][] {
+function numpy({ parameter, returns, yields, raises }: Entries): string[][] {
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [title, '-'.repeat(title.length), ...lines] : [];
-  const outcome = (given?: Outcome) =>
-    given ? [given.type ?? 'object', ...indented([valueOf(given)])] : [];
+  const named = ({ name, type, text }: Entry) => [
+    join(name, type && `: ${type}`),
+    ...indented([text]),
+  ];
+  const outcome = ({ type, text }: Entry) => [type ?? 'object', ...indented([text])];
   return [
-    section(
-      'Parameters',
-      parameters.flatMap(({ name, type, default: value }) => [
-        join(name, type && `: ${type}`),
-        ...indented([defaultOf(value)]),
-      ]),
-    ),
-    section('Returns', outcome(returns)),
-    section('Yields', outcome(yields)),
-    section('Raises', raises),
+    section('Parameters', parameter.flatMap(named)),
+    section('Returns', returns.flatMap(outcome)),
+    section('Yields', yields.flatMap(outcome)),
+    section('Raises', raises.flatMap(named)),
   ];
 }
 
-function sphinx({ parameters, returns, yields, raises }: Signature): string[][] {
-  const outcome = (field: string, typeField: string, given?: Outcome) =>
-    given ? [join(`:${field}:`, valueOf(given)), given.type && `:${typeField}: ${given.type}`] : [];
-  const lines = [
-    ...parameters.flatMap(({ name, type, default: value }) => {
+function sphinx({ parameter, returns, yields, raises }: Entries): string[][] {
+  const fields =
+    (field: string, typeField: string) =>
+    ({ name, type, text }: Entry) => {
       const bare = name.replace(/^\*+/, '');
-      return [join(`:param ${bare}:`, defaultOf(value)), type && `:type ${bare}: ${type}`];
-    }),
-    ...outcome('returns', 'rtype', returns),
-    ...outcome('yields', 'ytype', yields),
-    ...raises.map((name) => `:raises ${name}:`),
+      return [
+        join(`:${join(field, bare)}:`, text),
+        ...(type ? [`:${join(typeField, bare)}: ${type}`] : []),
+      ];
+    };
+  return [
+    [
+      ...parameter.flatMap(fields('param', 'type')),
+      ...returns.flatMap(fields('returns', 'rtype')),
+      ...yields.flatMap(fields('yields', 'ytype')),
+      ...raises.flatMap(fields('raises', 'type')),
+    ],
   ];
-  return [lines.filter((line) => line !== undefined)];
+}
+
+/** The words of a docstring, in no style. */
+export interface Wording {
+  /** The summary. */
+  text: string;
+  descriptions?: Descriptions;
 }
 
 /** A docstring's value, with no margin. */
-export function composeDocstring(summary: string, signature: Signature, style: Style): string {
-  const sections = { google, numpy, sphinx }[style](signature).filter(({ length }) => length > 0);
-  return [summary.trim(), ...sections.map((lines) => lines.join('\n'))].join('\n\n');
+export function composeDocstring(
+  { text, descriptions = {} }: Wording,
+  signature: Signature,
+  style: Style,
+): string {
+  const entries = entriesOf(signature, descriptions);
+  const sections = { google, numpy, sphinx }[style](entries).filter(({ length }) => length > 0);
+  return [text.trim(), ...sections.map((lines) => lines.join('\n'))].join('\n\n');
 }

@@ -17,8 +17,9 @@ function keyOf(node: Node): string {
   const value = type === 'string' ? literalValue(node.text) : undefined;
   if (value !== undefined) return JSON.stringify(value);
   if (node.childCount === 0 || type === 'string_content') return JSON.stringify([node.text]);
-  const docstring =
-    type === 'block' && node.parent?.type.endsWith('_definition') && docstringOf(node.parent);
+  const owner = type === 'block' ? node.parent : node;
+  const isBody = type === 'module' || (type === 'block' && owner?.type.endsWith('_definition'));
+  const docstring = isBody && owner && docstringOf(owner);
   const children = node.children.filter(
     (child) =>
       !child.isExtra &&

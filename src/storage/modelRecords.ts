@@ -9,9 +9,20 @@ export interface StoredModel extends StoredRecord {
   commit?: string;
   /** Set for a download that a person added, which screens then offer. */
   added?: boolean;
+  /** Set for the writer's base, once it is whole and has been checked against the adapter. */
+  servesWriter?: boolean;
 }
 
 export const models = new Table<StoredModel>('model');
+
+const SHIPPED_MODELS = ['starter', 'writer'] as const;
+export type ShippedModel = (typeof SHIPPED_MODELS)[number];
+
+export const isShipped = (name: string): name is ShippedModel =>
+  SHIPPED_MODELS.some((shipped) => shipped === name);
+
+/** What the writer's adapter needs from the hub, and the size of its weights. */
+export const WRITER_BASE = { name: 'HuggingFaceTB/SmolLM2-360M', bytes: 723_674_912 };
 
 /** `owner/name`, perhaps with `@revision`. */
 export const isHubName = (name: string): boolean => /^\w[\w.-]*\/\w[\w.-]*(@[\w./-]+)?$/.test(name);

@@ -55,9 +55,9 @@ async function findRecord(name: string): Promise<StoredModel> {
 }
 
 /** Returns the name that it is listed under. */
-export async function markAdded(name: string): Promise<string> {
+export async function markDownload(name: string, mark: 'added' | 'servesWriter'): Promise<string> {
   const { name: id } = await findRecord(name);
-  await models.update(id, (record) => ({ ...record, added: true }));
+  await models.update(id, (record) => ({ ...record, [mark]: true }));
   return id;
 }
 

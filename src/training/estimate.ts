@@ -1,11 +1,13 @@
 // What a run will cost on this machine. Time is measured on a slice of the model, one layer of each
 // stack at its real width, and scaled by arithmetic; memory is counted on the whole model.
+import type { SplitName } from '../data/rows';
 import { beamSearch } from '../decoding/beamSearch';
 import { device } from '../engine/device';
 import { download, scoped } from '../engine/matrix';
 import { AdamW } from '../engine/optimizers/adamw';
 import { measureGradients } from '../engine/optimizers/clipping';
 import { countWeights } from '../engine/parameters';
+import type { SequenceLengths } from '../model/family';
 import { inFirstLayer } from '../model/lora';
 import { buildEncoder, buildModel, resized, type ModelSpec } from '../model/spec';
 import { diskBytes } from './diskNeed';
@@ -29,7 +31,7 @@ export interface Estimate {
 }
 
 /** CodeXGLUE's means, in RoBERTa's tokens, once cut at the usual lengths. */
-const USUAL_TOKENS = { source: 132, 'first-paragraph': 15, 'whole-docstring': 36 };
+const USUAL_TOKENS = { source: 132, 'first-paragraph': 15, 'whole-docstring': 36, sections: 36 };
 const SLICE_VOCABULARY = 4096;
 
 /** Seconds for one call, once it has compiled its kernels. */
@@ -46,7 +48,7 @@ async function time(work: () => Promise<unknown>): Promise<number> {
 
 /** Seconds for each operation of training and of decoding, and for each parameter of an update. */
 async function measureRates(
-  { spec, lengths }: Scale,
+  { spec, lengths }: Pick<Scale, 'spec' | 'lengths'>,
   memoryPlan: MemoryPlan,
   { decoding }: Experiment,
 ) {
@@ -111,46 +113,54 @@ async function measureRates(
   }
 }
 
+/** Returns what gives the experiment's seconds for any sizes of its splits. */
+export async function measureTiming(
+  experiment: Experiment,
+  spec: ModelSpec,
+  lengths: SequenceLengths,
+  memoryPlan: MemoryPlan,
+): Promise<(sizes: Record<SplitName, number>) => number> {
+  const { encoders, arms, repeats } = experiment;
+  const rates = await measureRates({ spec, lengths }, memoryPlan, experiment);
+  const parameters = countWeights(buildModel(spec).parameters.unfrozen);
+  const encoderParameters = countWeights(buildEncoder(spec).parameters.unfrozen);
+  const phases = arms.flatMap((arm) => scheduleOf(experiment, arm));
+  return (sizes) => {
+    const updated =
+      phases.reduce((sum, phase) => sum + countSteps(sizes.train, phase) * parameters, 0) +
+      encoders.reduce(
+        (sum, encoder) => sum + countSteps(encoder.pairs, encoder) * encoderParameters,
+        0,
+      );
+    return planStages(experiment, { spec, lengths, ...sizes }).reduce(
+      (sum, { kind, work }) => sum + work * (kind === 'decode' ? rates.decoding : rates.training),
+      repeats * updated * rates.update,
+    );
+  };
+}
+
 /** `rows` is the number of documented functions in the data, where that is known beforehand. */
 export async function estimate(
   experiment: Experiment,
   spec: ModelSpec,
   rows = Infinity,
 ): Promise<Estimate> {
-  const { data, encoders, arms, repeats } = experiment;
+  const { data } = experiment;
   const { memoryPlan, bytes } = await planMemory(spec, experiment);
   const lengths = {
     source: Math.min(0.9 * data.sourceTokens, USUAL_TOKENS.source),
     target: Math.min(data.targetTokens, USUAL_TOKENS[data.target]),
   };
-  const scale = {
-    spec,
-    lengths,
-    validation: Math.min(data.validation, Math.ceil(0.1 * rows)),
-    train: Math.min(data.train, Math.ceil(0.8 * rows)),
-    test: Math.min(data.test, Math.ceil(0.1 * rows)),
-  };
-  const rates = await measureRates(scale, memoryPlan, experiment);
-
+  const secondsFor = await measureTiming(experiment, spec, lengths, memoryPlan);
   const whole = buildModel(spec).parameters;
-  const parameters = countWeights(whole.unfrozen);
-  const encoderParameters = countWeights(buildEncoder(spec).parameters.unfrozen);
-  const phases = arms.flatMap((arm) => scheduleOf(experiment, arm));
-  const updated =
-    phases.reduce((sum, phase) => sum + countSteps(scale.train, phase) * parameters, 0) +
-    encoders.reduce(
-      (sum, encoder) => sum + countSteps(encoder.pairs, encoder) * encoderParameters,
-      0,
-    );
-  const seconds = planStages(experiment, scale).reduce(
-    (sum, { kind, work }) => sum + work * (kind === 'decode' ? rates.decoding : rates.training),
-    repeats * updated * rates.update,
-  );
-
   return {
     parameters: whole.count,
-    trainable: parameters,
-    seconds,
+    trainable: countWeights(whole.unfrozen),
+    seconds: secondsFor({
+      validation: Math.min(data.validation, Math.ceil(0.1 * rows)),
+      train: Math.min(data.train, Math.ceil(0.8 * rows)),
+      test: Math.min(data.test, Math.ceil(0.1 * rows)),
+    }),
     memoryBytes: bytes,
     diskBytes: diskBytes(experiment, spec),
     memoryPlan,

@@ -1,34 +1,20 @@
 // The names by which an experiment or a screen can refer to a model, and the bases of adapters.
-import { readAsset } from '../assets';
+
 import type { Hub } from '../data/hub/client';
 import { fromBytes } from '../data/sources/bytes';
 import { decodingFields, readGenerationConfig } from '../decoding/generationConfig';
 import type { Decoding } from '../decoding/settings';
-import {
-  CONFIG,
-  FINGERPRINTS,
-  GENERATION_CONFIG,
-  WEIGHTS,
-  type ModelFolder,
-} from '../model/files/folder';
+import { CONFIG, GENERATION_CONFIG, type ModelFolder } from '../model/files/folder';
 import { isAdapter, type ModelFiles } from '../model/files/open';
 import { openAdapter, type BaseReference } from '../model/files/peft';
 import { findWeightFiles, hashWeights, MODEL_WEIGHT_NAMES } from '../model/files/weightFiles';
 import { toJson } from '../model/files/write';
-import { isHubName, models } from '../storage/modelRecords';
+import { isHubName, isShipped, models } from '../storage/modelRecords';
 import { hubFolder, storedFolder, type DownloadProgress } from '../storage/models';
 import { parseTrainedName, runs, stages } from './run';
+import { shippedFolder } from './shippedModels';
 
 export const STARTER_MODEL = 'starter';
-const STARTER_FILES = [
-  GENERATION_CONFIG,
-  'tokenizer_config.json',
-  CONFIG,
-  'vocab.json',
-  'merges.txt',
-  WEIGHTS,
-  FINGERPRINTS,
-];
 
 function withDecoding(folder: ModelFolder, decoding: Decoding): ModelFolder {
   async function file(name: string) {
@@ -44,19 +30,13 @@ export interface FoundModel extends ModelFiles {
   baseName: string;
 }
 
-/** `starter`, `stage:ID/RUN` for one that a run trained, `folder:ID` for an import, or a hub name. */
+/** `starter`, `writer`, `stage:ID/RUN` for one that a run trained, `folder:ID` for an import, or a hub name. */
 export async function findFolder(
   name: string,
   hub: Hub,
   onProgress?: DownloadProgress,
 ): Promise<ModelFolder> {
-  if (name === STARTER_MODEL) {
-    return {
-      label: 'the starter model',
-      file: async (file) =>
-        STARTER_FILES.includes(file) ? fromBytes(await readAsset(`starter/${file}`)) : undefined,
-    };
-  }
+  if (isShipped(name)) return shippedFolder(name);
   if (isHubName(name)) return hubFolder(hub, name, onProgress);
   const trained = parseTrainedName(name);
   const record = await (trained ? stages.get(trained.stage) : models.get(name));

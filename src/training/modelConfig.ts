@@ -52,7 +52,7 @@ function checkSchedules(config: ModelConfig, experiment: Experiment): void {
   }
 }
 
-export async function modelConfigOf(experiment: Experiment, hub: Hub): Promise<ModelConfig> {
+async function configure(experiment: Experiment, hub: Hub): Promise<ModelConfig> {
   const { model, data } = experiment;
   if (model.pretrained === null) return fromScratch(experiment);
   const found = await findModel(model.pretrained, hub);
@@ -84,5 +84,14 @@ export async function modelConfigOf(experiment: Experiment, hub: Hub): Promise<M
     baseBits: adapter && (model.lora?.baseBits ?? saved.baseBits ?? saved.storedBits),
   };
   checkSchedules(config, experiment);
+  return config;
+}
+
+export async function modelConfigOf(experiment: Experiment, hub: Hub): Promise<ModelConfig> {
+  const config = await configure(experiment, hub);
+  if (experiment.data.target === 'sections' && config.family.task !== 'CAUSAL_LM')
+    throw new Error(
+      'The target "sections" needs a pretrained decoder, such as SmolLM2. Choose one, or another data.target.',
+    );
   return config;
 }

@@ -4,6 +4,7 @@ import { device, OutOfMemoryError } from '../engine/device';
 import { messageOf } from '../errors';
 import { mean } from '../metrics/scores';
 import { saving, storeLines } from '../storage/files';
+import { loadParser } from '../python/parser';
 import { Stopped } from './control';
 import { scheduleOf, seedsOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
@@ -50,7 +51,7 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   checkReplay(run, 'data', corpus.hash);
   const base = await prepareBase(pipeline, corpus, hub);
   checkReplay(run, 'weights', base.hashes.weights);
-  const context = new RunContext(pipeline, hub, corpus, base, config, run.fit);
+  const context = new RunContext(pipeline, hub, corpus, base, config, run.fit, await loadParser());
   const { train, validation, test } = context.examples;
   const lengths = {
     source: mean(train.map(({ source }) => source.length)),

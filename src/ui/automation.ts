@@ -5,17 +5,20 @@ import type { BenchRequest } from '../bench/results';
 import type { Source } from '../data/source';
 import { chunksOf, streamOf } from '../data/sources/bytes';
 import { isFields } from '../data/sources/jsonShapes';
-import type { Decoding } from '../decoding/settings';
+
 import { onNotice } from '../doctor/notices';
 import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { ProfileRequest } from '../doctor/report';
 import type { Bits } from '../model/declarations';
+import type { Subject } from '../python/functions';
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
 import { byName, chooseRun } from '../training/runNames';
 import type { ExportOptions } from '../training/transfer/modelArchive';
-import type { Candidate } from '../writing/writer';
+import type { Draft } from '../writing/drafting';
+import type { EvaluationOptions } from '../writing/evaluate';
+import type { DraftOptions } from '../writing/writer';
 import { runBench } from './bench/runBench';
 import { download, pickedFrom } from './files';
 import { describeProgress } from './format';
@@ -132,13 +135,8 @@ const automation = {
     model,
     bits,
     source,
-    decoding,
-  }: {
-    model: string;
-    bits?: Bits;
-    source: Source;
-    decoding: Partial<Decoding>;
-  }) =>
+    ...options
+  }: { model: string; bits?: Bits; source: Source } & EvaluationOptions) =>
     inWorker('writing', async (api) => {
       const { backend, adapter } = await api.open(
         settings.backend,
@@ -147,9 +145,9 @@ const automation = {
         bits,
       );
       const show = (done: number, total: number) => {
-        window.showProgress(`Beam search: ${done} of ${total} functions`);
+        window.showProgress(`Writing: ${done} of ${total} functions`);
       };
-      return { backend, adapter, ...(await api.evaluate(model, source, decoding, proxy(show))) };
+      return { backend, adapter, ...(await api.evaluate(model, source, options, proxy(show))) };
     }),
   bench: (request: BenchRequest) =>
     runBench(request, (_, doing) => {
@@ -159,20 +157,23 @@ const automation = {
   listChecks,
   diagnose: () => inWorker('doctor', (api) => api.diagnose()),
   profile: (request: ProfileRequest) => inWorker('doctor', (api) => api.profile(request)),
-  /** Reads a JSON list of functions, and downloads one of their summaries. */
-  async downloadSummaries({ model, bits }: { model: string; bits?: Bits }): Promise<void> {
-    const codes = JSON.parse(await given()[0].file.text()) as string[];
-    const texts: string[] = [];
-    const collect = (batch: Candidate[]) => {
-      window.showProgress(
-        `Beam search: ${texts.push(...batch.map(({ text }) => text))} of ${codes.length} functions`,
-      );
+  /** Reads a JSON list of subjects, and downloads one of their drafts. */
+  async downloadDrafts({
+    model,
+    bits,
+    ...options
+  }: { model: string; bits?: Bits } & DraftOptions): Promise<void> {
+    const subjects = JSON.parse(await given()[0].file.text()) as Subject[];
+    const drafts: Draft[] = [];
+    const collect = (batch: Draft[]) => {
+      drafts.push(...batch);
+      window.showProgress(`Writing: ${drafts.length} of ${subjects.length} docstrings`);
     };
     await inWorker('writing', async (api) => {
       await api.open(settings.backend, settings.hub, showDownload(), bits);
-      await api.writeAll(model, codes, proxy(collect));
+      await api.draftAll(model, subjects, options, proxy(collect));
     });
-    download('summaries', JSON.stringify(texts));
+    download('drafts', JSON.stringify(drafts));
   },
 };
 

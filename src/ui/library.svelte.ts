@@ -1,7 +1,8 @@
 // The data sets and models that screens can offer.
 import type { Source } from '../data/source';
+import { CHUNK_BYTES } from '../data/sources/hash';
 import { datasets, type Dataset } from '../storage/datasets';
-import { models, type StoredModel } from '../storage/modelRecords';
+import { models, WRITER_BASE, type StoredModel } from '../storage/modelRecords';
 import { trainedName } from '../training/run';
 import { session } from './session.svelte';
 
@@ -39,9 +40,24 @@ class Library {
     ...this.datasets.map(({ id, name }) => ({ value: id, label: name })),
   ]);
 
+  /** `bytes` is how much of its weights has arrived. */
+  readonly writerBase = $derived.by(() => {
+    const records = this.stored
+      .filter(([id]) => id.split('@')[0] === WRITER_BASE.name)
+      .map(([, record]) => record);
+    const chunks = records.map(({ files }) => files['model.safetensors']?.chunks.length ?? 0);
+    return {
+      isReady: records.some(({ servesWriter }) => servesWriter),
+      bytes: Math.min(WRITER_BASE.bytes, CHUNK_BYTES * Math.max(0, ...chunks)),
+    };
+  });
+  /** The best of the lab's own that needs no download. */
+  readonly usualWriter = $derived(this.writerBase.isReady ? 'writer' : 'starter');
+
   /** Models that can write. Arms that share their weights in one run are listed once. */
   readonly writers = $derived<Choice[]>([
     { value: 'starter', label: 'Starter model' },
+    ...(this.writerBase.isReady ? [{ value: 'writer', label: 'Writer' }] : []),
     ...(session.runs ?? []).flatMap((run) =>
       run.models
         .filter(

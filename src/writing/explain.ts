@@ -1,14 +1,18 @@
 // Everything that the playground shows about one model's summary of one function.
 import { pairOf } from '../data/pairs';
-import { beamSearch } from '../decoding/beamSearch';
+
 import type { Decoding } from '../decoding/settings';
 import { rougeL } from '../metrics/rougeL';
 import { smoothedBleu } from '../metrics/smoothedBleu';
 
-import { docstringOf, readSnippet } from '../python/functions';
+import { listDefinitions } from '../python/definitions';
+import { docstringOf } from '../python/functions';
 import { loadParser, type Parse } from '../python/parser';
+import { signatureOfCode } from '../python/signature';
+import { composeDocstring } from '../python/styles';
 import { attentionOf } from './attention';
-import type { Candidate, Writer } from './writer';
+import type { Candidate, Draft } from './drafting';
+import type { Writer } from './writer';
 
 /** A stretch of the text that was given. */
 export interface Mark {
@@ -20,9 +24,15 @@ export interface Mark {
 
 export interface Explanation {
   candidates: Candidate[];
+  /** Why the best summary would not be offered. */
+  withheld?: Draft['withheld'];
+  /** The whole of it, from a model that writes sections. */
+  docstring?: string;
   /** The best summary, word by word. */
   words: { text: string; marks: Mark[] }[];
   read: string[];
+  /** Whether statements were left out, so that the rest would fit. */
+  shortened: boolean;
   /** Tokens past the model's limit. */
   unread: number;
   reference?: { text: string; rougeL: number; smoothedBleu: number };
@@ -60,19 +70,39 @@ export async function explain(
   text: string,
   changes: Partial<Decoding>,
   afterStep: () => Promise<void>,
+  showSoFar?: (docstring: string) => unknown,
 ): Promise<Explanation> {
-  const { model, tokenizer, preprocessing } = writer;
+  const { model, tokenizer, preprocessing, prompter } = writer;
   const parse = await loadParser();
   const decoding = { ...writer.decoding, ...changes };
-  const found = readSnippet(parse, text);
-  if (!found.name) throw new Error('Write a Python function, beginning with def.');
-  const source = tokenizer.encodeSource(found.code, preprocessing.sourceTokens);
-  const [hypotheses] = await beamSearch(model, [source], decoding, tokenizer.stopping, afterStep);
-  const candidates = hypotheses.map((hypothesis) => writer.candidateOf(hypothesis, decoding));
-  const { tokens } = hypotheses[0];
+  const found = listDefinitions(parse, text).functions.find(({ scope }) => !scope);
+  if (!found) throw new Error('Write a Python function, beginning with def.');
+  const signature = signatureOfCode(parse, found.code);
+  const compose = (draft: Draft) => composeDocstring(draft, signature, 'google');
+  const {
+    candidates,
+    draft,
+    source,
+    summaryTokens: tokens,
+  } = await writer.write(found, {
+    decoding,
+    extent: () => 'whole',
+    // A model that writes only a summary is done too soon for that to be worth showing.
+    watch: prompter.writesSections ? (_, soFar) => showSoFar?.(compose(soFar)) : undefined,
+    afterStep,
+  });
 
-  const { read, start, unread } = tokenizer.describeSource(found.code, preprocessing.sourceTokens);
-  const places = locate(parse, text, read);
+  const shown = prompter.textOf(found);
+  const { read, start, unread } = tokenizer.describeSource(shown, preprocessing.sourceTokens);
+  // The context is not in the editor as the model reads it.
+  const contextTokens = tokenizer.codec.encode(
+    shown.slice(0, Math.max(0, shown.search(/^(async )?def /m))),
+  ).length;
+  const places = locate(
+    parse,
+    text,
+    read.map((token, at) => (at < contextTokens ? '' : token)),
+  );
   const weights = await attentionOf(model, { source, target: tokens });
   const rows: number[][] = [];
   tokens.forEach((id, index) => {
@@ -99,8 +129,11 @@ export async function explain(
   const [{ text: best }] = candidates;
   return {
     candidates,
+    withheld: draft.withheld,
+    docstring: prompter.writesSections ? compose(draft) : undefined,
     words,
     read,
+    shortened: !shown.endsWith(found.code),
     unread,
     reference:
       typeof pair === 'string'

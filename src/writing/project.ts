@@ -7,7 +7,7 @@ import { type ReadOptions } from '../data/sources/read';
 import { firstSight, type TreeNode } from '../data/sources/tree';
 import { messageOf } from '../errors';
 
-import { listDefinitions, type Definition } from '../python/insert';
+import { listDefinitions, type Definition } from '../python/definitions';
 import { loadParser } from '../python/parser';
 import { detectStyle, type Style } from '../python/styles';
 
@@ -39,7 +39,7 @@ export async function readProject(
         else if (!PYTHON.test(found.path)) throw new Error('it is not a Python file');
         else if (isNew(found.file)) {
           const text = await readPythonText(await found.file.open(), { keepBom: true });
-          const findings = listDefinitions(parse, text);
+          const findings = listDefinitions(parse, text, found.path);
           problems.push(...problemsIn(found.path, findings));
           files.push({ path: found.path, text, definitions: findings.functions });
         }

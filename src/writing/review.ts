@@ -1,10 +1,12 @@
 // A person's progress through a project's suggestions, as it is stored.
 import type { Problem } from '../data/rows';
+import type { Subject } from '../python/functions';
 import type { Signature } from '../python/signature';
-import type { Style } from '../python/styles';
+import type { Style, Wording } from '../python/styles';
 import { Table, type StoredRecord } from '../storage/database';
+import type { Draft } from './drafting';
 
-/** A function, and where it is. */
+/** A function, a class or a module, and where it is. */
 export interface Placed {
   /** The same for as long as the function's place and code are. */
   key: string;
@@ -13,14 +15,13 @@ export interface Placed {
   code: string;
 }
 
-/** A function that lacks a docstring. */
-export interface Gap extends Placed {
+/** One that lacks a docstring. */
+export interface Gap extends Placed, Subject {
   line: number;
   signature: Signature;
 }
 
-export interface Suggestion {
-  text: string;
+export interface Suggestion extends Wording, Pick<Draft, 'withheld'> {
   confidence: number;
   decision?: 'accepted' | 'edited' | 'rejected';
   /** Whether the code has changed since the decision. */

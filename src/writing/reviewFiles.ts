@@ -5,7 +5,8 @@ import { fromBytes } from '../data/sources/bytes';
 import { isFolder, treeOf, type FileNode } from '../data/sources/tree';
 import { starterFiles } from '../data/starter';
 import { messageOf } from '../errors';
-import { insertDocstrings, type Definition } from '../python/insert';
+import type { Definition } from '../python/definitions';
+import { insertDocstrings } from '../python/insert';
 import { loadParser } from '../python/parser';
 import { composeDocstring } from '../python/styles';
 import { importDataset, type Dataset } from '../storage/datasets';
@@ -55,9 +56,9 @@ export async function openReview(nodes: FileNode[]): Promise<Review> {
   const gaps = new Map<string, Gap>();
   for (const { path, definitions } of files) {
     for (const definition of definitions) {
-      const { name, line, code, signature } = definition;
+      const { name, line, code, context, scope, signature } = definition;
       const key = keyOf(path, definition);
-      if (signature) gaps.set(key, { key, path, name, line, code, signature });
+      if (signature) gaps.set(key, { key, path, name, line, code, context, scope, signature });
     }
   }
   const functions = placedIn(files);
@@ -113,12 +114,26 @@ export async function openExample(): Promise<Review> {
 export async function trainingPairs(review: Review): Promise<Dataset> {
   const rows = (await readLines<SourceFile>(review, 'sources')).flatMap(({ path, definitions }) =>
     definitions.flatMap((definition): FunctionRow[] => {
-      const { name, line, code } = definition;
+      const { name, line, code, context, scope, signature } = definition;
       const suggestion = review.suggestions[keyOf(path, definition)];
-      const docstring =
-        definition.docstring ?? (suggestion?.decision === 'edited' ? suggestion.text : null);
+      const isEdited = signature && suggestion?.decision === 'edited';
+      const docstring = isEdited
+        ? composeDocstring(suggestion, signature, review.style)
+        : definition.docstring;
       return docstring
-        ? [{ kind: 'function', project: review.name, path, name, line, code, docstring }]
+        ? [
+            {
+              kind: 'function',
+              project: review.name,
+              path,
+              name,
+              line,
+              code,
+              docstring,
+              context,
+              scope,
+            },
+          ]
         : [];
     }),
   );
@@ -135,7 +150,7 @@ export async function reviewPatch(review: Review): Promise<{ patch: string; refu
       if (definition.signature && isTaken(suggestion))
         docstrings.set(
           definition.index,
-          composeDocstring(suggestion.text, definition.signature, review.style),
+          composeDocstring(suggestion, definition.signature, review.style),
         );
     }
     try {

@@ -1,22 +1,34 @@
-// A trained model, loaded to write summaries.
+// A model, loaded to write docstrings.
 import type { Tokenizer } from '../data/tokenizer/tokenizer';
 import { searchInOrder } from '../decoding/beamSearch';
 import { openDecoding } from '../decoding/generationConfig';
-import type { Hypothesis } from '../decoding/search';
+
 import type { Decoding } from '../decoding/settings';
 
 import { preprocessingOf, type Preprocessing } from '../model/files/config';
 import { openModel, type ModelFiles } from '../model/files/open';
 import type { ModelLoader } from '../model/loader';
 import type { Model } from '../model/model';
+import { Prompter } from '../model/prompt';
 import { buildModel } from '../model/spec';
+import type { Subject } from '../python/functions';
+import { loadParser } from '../python/parser';
+import { Drafting, UNREAD, type Draft, type Extent } from './drafting';
 
-export interface Candidate {
-  text: string;
-  /** What beam search ranks by: the log-probability over the length penalty. */
-  score: number;
-  /** The geometric mean of its tokens' probabilities. */
-  confidence: number;
+export interface WriteOptions {
+  /** In place of the model's own settings. */
+  decoding?: Partial<Decoding>;
+  /** How much to write of the docstring at this index. By default, all of one that will be offered. */
+  extent?: (index: number) => Extent;
+  /** Is shown the earliest unfinished docstring as it grows. */
+  watch?: (index: number, draft: Draft) => void;
+  /** May throw to cancel. */
+  afterStep?: () => Promise<void>;
+}
+
+export interface DraftOptions extends Pick<WriteOptions, 'decoding'> {
+  /** Whether to finish the docstrings that would be withheld too. */
+  all?: boolean;
 }
 
 export class Writer {
@@ -26,6 +38,7 @@ export class Writer {
     readonly tokenizer: Tokenizer,
     readonly preprocessing: Preprocessing,
     readonly decoding: Decoding,
+    readonly prompter: Prompter,
   ) {}
 
   static async open(files: ModelFiles, loader: ModelLoader): Promise<Writer> {
@@ -38,23 +51,67 @@ export class Writer {
     }
     const decoding = await openDecoding(folder);
     const model = await loader.load(saved, buildModel);
-    return new Writer(files, model, saved.tokenizer, preprocessingOf(saved), decoding);
+    const preprocessing = preprocessingOf(saved);
+    const prompter = new Prompter(await loadParser(), saved.tokenizer, preprocessing);
+    return new Writer(files, model, saved.tokenizer, preprocessing, decoding, prompter);
   }
 
-  candidateOf({ tokens, score }: Hypothesis, { lengthPenalty }: Decoding): Candidate {
-    return {
-      text: this.tokenizer.decodeTarget(tokens),
-      score,
-      confidence: Math.exp(score * tokens.length ** (lengthPenalty - 1)),
-    };
-  }
-
-  /** The best summary of each function, a few at a time. Docstrings must already be removed. */
-  async *writeAll(codes: readonly string[], decoding = this.decoding): AsyncGenerator<Candidate[]> {
-    const sources = codes.map((code) =>
-      this.tokenizer.encodeSource(code, this.preprocessing.sourceTokens),
+  /** Yields a few at a time, in order. No subject's code may have its docstring. */
+  async *writeAll(
+    subjects: readonly Subject[],
+    options: WriteOptions = {},
+  ): AsyncGenerator<Drafting[]> {
+    const { extent, watch, afterStep } = options;
+    const decoding = { ...this.decoding, ...options.decoding };
+    const draftings = subjects.map(
+      (subject, index) => new Drafting(this, subject, decoding, extent?.(index)),
     );
-    for await (const found of searchInOrder(this.model, sources, decoding, this.tokenizer.stopping))
-      yield found.map(([best]) => this.candidateOf(best, decoding));
+    const requests = draftings.map((drafting, index) =>
+      drafting.request(watch && ((draft) => watch(index, draft))),
+    );
+    let done = 0;
+    for await (const { length } of searchInOrder(
+      this.model,
+      requests,
+      decoding,
+      this.tokenizer.stopping,
+      afterStep,
+    )) {
+      yield draftings.slice(done, done + length);
+      done += length;
+    }
+  }
+
+  /** The same for a project, which has classes and modules even if the model reads only functions. */
+  async *draftAll(
+    subjects: readonly Subject[],
+    { decoding, all }: DraftOptions,
+    watch?: WriteOptions['watch'],
+  ): AsyncGenerator<Draft[]> {
+    const isRead = ({ scope }: Subject) => !scope || this.prompter.writesSections;
+    const indices = [...subjects.keys()].filter((index) => isRead(subjects[index]));
+    const options: WriteOptions = {
+      decoding,
+      extent: () => (all ? 'whole' : 'offered'),
+      watch: watch && ((at, draft) => watch(indices[at], draft)),
+    };
+    const unread: Draft = { text: '', confidence: 0, descriptions: {}, withheld: UNREAD };
+    let done = 0;
+    for await (const some of this.writeAll(subjects.filter(isRead), options)) {
+      const drafts: Draft[] = [];
+      for (const { draft } of some) {
+        for (; !isRead(subjects[done]); done++) drafts.push(unread);
+        drafts.push(draft);
+        done++;
+      }
+      yield drafts;
+    }
+    if (done < subjects.length) yield subjects.slice(done).map(() => unread);
+  }
+
+  async write(subject: Subject, options?: WriteOptions): Promise<Drafting> {
+    const written = [];
+    for await (const some of this.writeAll([subject], options)) written.push(...some);
+    return written[0];
   }
 }

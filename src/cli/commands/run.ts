@@ -84,7 +84,8 @@ export async function run(
 ): Promise<void> {
   const { out, backend, seed, data } = options;
   const { written, hashes } = await readExperiment(what);
-  const source = data ? { paths: data.map((path) => resolve(path)) } : written.data.source;
+  const context = written.data.target === 'sections' || undefined;
+  const source = data ? { paths: data.map((path) => resolve(path)), context } : written.data.source;
   const experiment = resolveExperiment({
     ...written,
     seed: seed ?? written.seed,

@@ -4,10 +4,13 @@ import { describeProblem } from '../../data/rows';
 import type { BackendChoice } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
 import type { Bits } from '../../model/declarations';
+import type { Subject } from '../../python/functions';
 import { insertDocstrings } from '../../python/insert';
 import { loadParser } from '../../python/parser';
 import { composeDocstring, type Style } from '../../python/styles';
+import type { Draft } from '../../writing/drafting';
 import { patchOf, readProject } from '../../writing/project';
+import { describeWithheld } from '../../writing/withheld';
 import { nodeAt, tellOf } from '../disk';
 import { withLab } from '../lab';
 import { warn } from '../progress';
@@ -19,18 +22,20 @@ interface Options {
   write?: boolean;
   style?: Style;
   exclude?: string[];
+  minConfidence?: number;
+  all?: boolean;
 }
 
-function summarise(codes: string[], options: Options): Promise<string[]> {
+function writeDrafts(subjects: Subject[], options: Options): Promise<Draft[]> {
+  const { bits, minConfidence, all } = options;
+  const decoding = minConfidence === undefined ? {} : { minConfidence };
   return withLab(options, async (lab) => {
     const model = await lab.findModel(options.model);
-    const [input, output] = ['functions.json', 'summaries.json'].map((name) =>
-      join(lab.scratch, name),
-    );
-    await writeFile(input, JSON.stringify(codes));
+    const [input, output] = ['subjects.json', 'drafts.json'].map((name) => join(lab.scratch, name));
+    await writeFile(input, JSON.stringify(subjects));
     await lab.give([input]);
-    await lab.receive(output, () => lab.call('downloadSummaries', { model, bits: options.bits }));
-    return JSON.parse(await readFile(output, 'utf8')) as string[];
+    await lab.receive(output, () => lab.call('downloadDrafts', { model, bits, decoding, all }));
+    return JSON.parse(await readFile(output, 'utf8')) as Draft[];
   });
 }
 
@@ -81,23 +86,18 @@ export async function suggest(paths: string[], options: Options): Promise<void> 
 
   const { files } = project;
   const gaps = files.flatMap(({ definitions }) => definitions.filter(({ signature }) => signature));
-  const summaries =
-    gaps.length > 0
-      ? await summarise(
-          gaps.map(({ code }) => code),
-          options,
-        )
-      : [];
-  const summaryOf = new Map(gaps.map((gap, index) => [gap, summaries[index]]));
+  const drafts = gaps.length > 0 ? await writeDrafts(gaps, options) : [];
+  const isOffered = ({ text, withheld }: Draft) => (options.all ? text !== '' : !withheld);
+  const draftOf = new Map(gaps.map((gap, index) => [gap, drafts[index]]));
   const parse = await loadParser();
   const style = options.style ?? project.style;
   let added = 0;
   for (const { path, text, definitions } of files) {
     const docstrings = new Map<number, string>();
     for (const definition of definitions) {
-      const summary = summaryOf.get(definition);
-      if (summary && definition.signature)
-        docstrings.set(definition.index, composeDocstring(summary, definition.signature, style));
+      const draft = draftOf.get(definition);
+      if (draft && isOffered(draft) && definition.signature)
+        docstrings.set(definition.index, composeDocstring(draft, definition.signature, style));
     }
     if (docstrings.size === 0) continue;
     try {
@@ -110,7 +110,10 @@ export async function suggest(paths: string[], options: Options): Promise<void> 
       process.exitCode = 1;
     }
   }
+
   warn(
     `${options.write ? 'Wrote' : 'Suggested'} ${added} of ${gaps.length} missing docstrings, in ${style} style.`,
   );
+  const withheld = describeWithheld(drafts.filter((draft) => !isOffered(draft)));
+  if (withheld) warn(withheld);
 }

@@ -23,6 +23,8 @@ export interface ReadOptions {
   exclude?: string[];
   /** Reads git repositories' commits, in place of their files. */
   history?: boolean;
+  /** Reads each function of a Python file with what lies around it, and classes and modules too. */
+  context?: boolean;
 }
 
 export interface Reading extends ReadOptions {
@@ -59,7 +61,7 @@ async function* readFile(
 ): AsyncGenerator<Item> {
   try {
     const source = await file.open();
-    if (PYTHON.test(path)) yield* readPython(source, path, project);
+    if (PYTHON.test(path)) yield* readPython(source, path, project, options.context);
     else if (TABLE.test(path)) yield* readTable(source, path, options);
     else if (ARCHIVE.test(path)) {
       const inside = treeOf(await archiveFiles(source, path));

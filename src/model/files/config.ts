@@ -43,19 +43,20 @@ export interface ModelConfig extends ModelSpec, ParsedConfig<Architecture> {
 export const preprocessingFrom = (own: Preprocessing): Preprocessing =>
   preprocessingSchema.parse(own);
 
-/** A model from elsewhere is read as the thesis reads. */
+/** A decoder from elsewhere writes whole docstrings. Any other model is read as the thesis reads. */
 export function preprocessingOf({
   preprocessing,
   family,
   architecture,
 }: ModelConfig): Preprocessing {
   const { source, target } = family.limits(architecture);
+  const isDecoder = family.task === 'CAUSAL_LM';
   return (
     preprocessing ?? {
       splitIdentifiers: false,
-      sourceTokens: Math.min(256, source),
+      sourceTokens: Math.min(isDecoder ? 320 : 256, source),
       targetTokens: Math.min(64, target),
-      target: 'first-paragraph',
+      target: isDecoder ? 'sections' : 'first-paragraph',
     }
   );
 }

@@ -3,6 +3,7 @@
 import { collapseSpace, outputText } from '../../data/text';
 import type { Codec } from '../../data/tokenizer/codec';
 import { Tokenizer, type Stopping } from '../../data/tokenizer/tokenizer';
+import type { Subject } from '../../python/functions';
 
 const QUOTES = '"""';
 /** The summary ends where its docstring or its line does. */
@@ -11,9 +12,11 @@ const SUMMARY_END = /"""|[\r\n]/;
 const SUMMARY_END_IN_VOCABULARY = /"""|[\r\nĊč]|<0x0[AD]>/;
 
 /** What follows the code. */
-export function cueOf(code: string): string {
-  const name = /def\s+([\p{L}\p{N}_]+)/u.exec(code)?.[1] ?? 'f';
-  return `\n\n# With a docstring:\ndef ${name}(...):\n    ${QUOTES}`;
+export function cueOf(code: string, scope?: Subject['scope']): string {
+  if (scope === 'module') return `\n\n# The module's docstring:\n${QUOTES}`;
+  const keyword = scope ?? 'def';
+  const name = new RegExp(`${keyword}\\s+([\\p{L}\\p{N}_]+)`, 'u').exec(code)?.[1] ?? 'f';
+  return `\n\n# With a docstring:\n${keyword} ${name}(...):\n    ${QUOTES}`;
 }
 
 export class LlamaTokenizer extends Tokenizer {

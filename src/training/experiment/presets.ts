@@ -158,6 +158,25 @@ const finetune = {
   decoding: { ...THESIS_DECODING, maxTokens: 32, repetitionPenalty: 1.8 },
 } satisfies ExperimentInput;
 
+const finetuneWriter = {
+  ...finetune,
+  name: 'finetune-writer',
+  data: {
+    ...finetune.data,
+    train: 800,
+    validation: 64,
+    test: 64,
+    target: 'sections',
+    sourceTokens: 320,
+    targetTokens: 128,
+    wellWritten: true,
+  },
+  model: { pretrained: 'writer' },
+  schedule: [{ name: 'Fine-tuning', batchSize: 4, learningRate: 2e-4, validations: 1 }],
+  decoding: { ...THESIS_DECODING, maxTokens: 40, lengthPenalty: 1, repetitionPenalty: 1 },
+  retrievalRows: 2,
+} satisfies ExperimentInput;
+
 const pretrained = {
   ...quickstart,
   name: 'pretrained',
@@ -187,7 +206,14 @@ const pretrained = {
   retrievalRows: 64,
 } satisfies ExperimentInput;
 
-export const PRESETS = { quickstart, finetune, pretrained, small, thesis };
+export const PRESETS = {
+  quickstart,
+  finetune,
+  'finetune-writer': finetuneWriter,
+  pretrained,
+  small,
+  thesis,
+};
 export type PresetName = keyof typeof PRESETS;
 
 export const PRESET_NOTES: Record<PresetName, string> = {
@@ -195,6 +221,8 @@ export const PRESET_NOTES: Record<PresetName, string> = {
     'Every stage of the thesis on a tiny model and the standard library. Needs no GPU and no download.',
   finetune:
     'Adapts the starter model to your own data, with scores before and after. Takes minutes on a CPU.',
+  'finetune-writer':
+    'Goes on training the writer’s adapter on your own data, with scores before and after. Downloads 724 MB.',
   pretrained:
     'The three arms as LoRA adapters on SmolLM2-135M. Downloads 270 MB, and takes about an hour on two CPU cores.',
   small:

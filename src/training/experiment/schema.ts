@@ -108,6 +108,8 @@ const fields = {
     perProject: count.nullable(),
     /** Strips markup from the summaries that are learned from. Test references stay as written. */
     plainSummaries: z.boolean(),
+    /** Learns only from short, plain sentences that name nothing outside the code. */
+    wellWritten: z.boolean().optional(),
     /** Decides the splits and samples, which stay the same whatever the training seed. */
     seed,
   }),

@@ -1,4 +1,5 @@
 // A report as tables of text, which the page draws and every export formats.
+import type { Target } from '../../data/pairs';
 import type { Compared, Interval } from '../../metrics/bootstrap';
 import type { Metrics } from '../../metrics/scores';
 import type { Intervals, Report, TestRow } from './report';
@@ -11,6 +12,13 @@ export interface TextTable {
   /** Whether the columns after the first hold figures. */
   figures?: boolean;
 }
+
+/** What a summary is scored against. */
+export const REFERENCES: Record<Target, string> = {
+  'first-paragraph': 'first paragraph',
+  'whole-docstring': 'whole docstring',
+  sections: 'first paragraph',
+};
 
 export const COLUMNS: { key: keyof Metrics; title: string; digits: number }[] = [
   { key: 'rougeL', title: 'ROUGE-L', digits: 4 },
@@ -56,7 +64,7 @@ export function metricsTable(title: string, systems: readonly System[], note?: s
 
 export function resultsTable({ arms, baselines, data, experiment, seeds }: Report): TextTable {
   const notes = [
-    `${data.test} test functions, scored against the ${experiment.data.target.replace('-', ' ')}.`,
+    `${data.test} test functions, scored against the ${REFERENCES[experiment.data.target]}.`,
     'Brackets are 95% bootstrap intervals, and length is in tokens.',
     seeds.length > 1 && `Figures are means ± standard deviations over ${seeds.length} seeds.`,
     experiment.bertScore &&

@@ -2,7 +2,7 @@
 import type { Corpus } from '../../data/corpus';
 import { fingerprint } from '../../data/duplicates';
 import type { Hub } from '../../data/hub/client';
-import type { Pair } from '../../data/pairs';
+
 import type { SplitName } from '../../data/rows';
 import { generationConfigOf } from '../../decoding/generationConfig';
 import { device } from '../../engine/device';
@@ -14,8 +14,10 @@ import { withoutPrefix } from '../../model/files/peft';
 import { readSafetensors } from '../../model/files/safetensors';
 import { describeAdapter, describeModel, toJson, weightsFileOf } from '../../model/files/write';
 import type { Encoder, Example } from '../../model/model';
+import { Prompter } from '../../model/prompt';
 import type { ModelSpec } from '../../model/spec';
 import { firstOf, loadWeights } from '../../model/weights';
+import type { Parse } from '../../python/parser';
 import type { StoredRecord } from '../../storage/database';
 import { fileOf, storeFile } from '../../storage/files';
 import { storedFolder } from '../../storage/models';
@@ -40,20 +42,17 @@ export class RunContext {
     readonly base: Base,
     readonly config: ModelConfig,
     readonly memoryPlan: MemoryPlan,
+    parse: Parse,
   ) {
     const { experiment, device } = pipeline.run;
     const { sourceTokens, targetTokens } = experiment.data;
-    const { tokenizer } = base;
-    const encode = (pairs: Pair[]) =>
-      pairs.map(({ code, summary }) => ({
-        source: tokenizer.encodeSource(code, sourceTokens),
-        target: tokenizer.encodeTarget(summary, targetTokens),
-      }));
+    const prompter = new Prompter(parse, base.tokenizer, experiment.data);
+    const encode = (split: SplitName) => corpus[split].map((pair) => prompter.example(pair));
     this.experiment = experiment;
     this.examples = {
-      train: encode(corpus.train),
-      validation: encode(corpus.validation),
-      test: encode(corpus.test),
+      train: encode('train'),
+      validation: encode('validation'),
+      test: encode('test'),
     };
     this.identity = [
       corpus.hash,

@@ -6,11 +6,14 @@
   const {
     label,
     answer,
+    soFar,
     open,
     onlook,
   }: {
     label: string;
     answer?: Explanation | string;
+    /** What it has written of a newer answer. */
+    soFar?: string;
     open: boolean;
     onlook: (marks: Mark[]) => void;
   } = $props();
@@ -21,11 +24,13 @@
 <section class="card" aria-label={label}>
   <div class="row apart">
     <h2>{label}</h2>
-    {#if typeof answer === 'object'}<span class="tag">
+    {#if typeof answer === 'object' && soFar === undefined}<span class="tag">
         {percent(answer.candidates[0].confidence)} confident
       </span>{/if}
   </div>
-  {#if typeof answer !== 'object'}
+  {#if soFar !== undefined}
+    <pre class="code docstring" aria-busy="true">{soFar}</pre>
+  {:else if typeof answer !== 'object'}
     <p class={answer ? 'notice' : 'quiet'} role="status">{answer ?? 'Loading the model…'}</p>
   {:else}
     <p class="summary" data-testid="summary">
@@ -40,6 +45,12 @@
         </button>{SPACE}
       {/each}
     </p>
+    {#if answer.withheld}<p class="notice">
+        A project's review would leave this out, for {answer.withheld}.
+      </p>{/if}
+    {#if answer.docstring?.includes('\n')}<pre
+        class="code docstring"
+        data-testid="docstring">{answer.docstring}</pre>{/if}
     {#if answer.reference}
       {const { text, rougeL, smoothedBleu } = $derived(answer.reference)}
       <div>
@@ -51,6 +62,10 @@
         </p>
       </div>
     {/if}
+    {#if answer.shortened}<p class="notice">
+        The function was shortened to fit: the model read its beginning, and what it returns and
+        raises.
+      </p>{/if}
     {#if answer.unread > 0}<p class="notice">
         The function was cut off: the model did not read its last {counted(answer.unread, 'token')}.
       </p>{/if}

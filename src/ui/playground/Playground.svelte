@@ -3,6 +3,7 @@
   import { library } from '../library.svelte';
   import AddModel from '../parts/AddModel.svelte';
   import Heading from '../parts/Heading.svelte';
+  import WriterOffer from '../parts/WriterOffer.svelte';
   import { route } from '../route.svelte';
   import Quickstart from '../train/Quickstart.svelte';
   import TryBox from './TryBox.svelte';
@@ -15,17 +16,21 @@
     { key: 'repetitionPenalty', label: 'Repetition penalty', min: 1, max: 3, step: 0.05 },
   ] as const;
 
-  let chosen = $state(route.query.models?.split(',').slice(0, MOST_MODELS) ?? ['starter']);
+  let chosen = $state(
+    route.query.models?.split(',').slice(0, MOST_MODELS) ?? [library.usualWriter],
+  );
   let decoding = $state<Partial<Decoding>>({});
   const models = $derived(library.writers.filter(({ value }) => chosen.includes(value)));
 </script>
 
 <Heading
   title="Playground"
-  about="Write a Python function, and a model writes its summary. Nothing leaves this machine."
+  about="Write a Python function, and a model writes its docstring. Nothing leaves this machine."
 >
   <Quickstart />
 </Heading>
+
+<WriterOffer onready={() => (chosen = ['writer', ...chosen].slice(0, MOST_MODELS))} />
 
 {#if library.writers.length > 1}
   <div class="row" role="group" aria-label="Models">

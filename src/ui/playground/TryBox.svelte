@@ -1,5 +1,6 @@
 <!-- An editor, and what each of some models writes for it as it changes. -->
 <script lang="ts">
+  import { proxy } from 'comlink';
   import type { Snippet } from 'svelte';
   import type { Decoding } from '../../decoding/settings';
   import { messageOf } from '../../errors';
@@ -21,6 +22,8 @@
   let text = $state(draft.text);
   let marks = $state.raw<Mark[]>([]);
   let answers = $state.raw<Partial<Record<string, Explanation | string>>>({});
+  /** The docstring that a model is in the middle of. */
+  let streamed = $state.raw<{ model: string; text: string }>();
   let newest = 0;
 
   // As text, so that a list that is rebuilt the same does not ask again.
@@ -33,10 +36,16 @@
     [names, changes]: [string[], Partial<Decoding>],
   ): Promise<void> {
     for (const name of names) {
-      const answer = await write((api) => api.explain(ticket, name, code, changes)).catch(
-        messageOf,
-      );
+      const show = (soFar: string) => {
+        if (ticket === newest && !isDone) streamed = { model: name, text: soFar };
+      };
+      let isDone = false;
+      const answer = await write((api) =>
+        api.explain(ticket, name, code, changes, proxy(show)),
+      ).catch(messageOf);
+      isDone = true;
       if (ticket !== newest) return;
+      streamed = undefined;
       answers = { ...answers, [name]: answer };
     }
   }
@@ -67,6 +76,7 @@
       <Answer
         {label}
         answer={answers[value]}
+        soFar={streamed?.model === value ? streamed.text : undefined}
         open={models.length === 1}
         onlook={(lit) => (marks = lit)}
       />

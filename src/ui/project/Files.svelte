@@ -1,4 +1,4 @@
-<!-- A project's functions, file by file. They are read only once the list is opened. -->
+<!-- A project's definitions, file by file. They are read only once the list is opened. -->
 <script lang="ts">
   import { readLines } from '../../storage/files';
   import type { SourceFile } from '../../writing/project';
@@ -18,7 +18,7 @@
       ({ definitions }) => definitions.length > 0,
     ))}
 >
-  <summary>Functions by file</summary>
+  <summary>Definitions by file</summary>
   <Pager bind:page total={files.length} size={SIZE} />
   {#each files.slice(page * SIZE, (page + 1) * SIZE) as { path, definitions } (path)}
     <details>

@@ -1,9 +1,11 @@
 <script lang="ts">
   import { onMount } from 'svelte';
-  import { STYLES, type Style } from '../../python/styles';
+  import { composeDocstring, STYLES, type Style } from '../../python/styles';
   import { resultsTable } from '../../training/report/tables';
   import { isTaken } from '../../writing/review';
-  import { count, describeProgress } from '../format';
+  import { judgeFineTuning } from '../../writing/verdict';
+  import { describeWithheld } from '../../writing/withheld';
+  import { count, describeProgress, duration } from '../format';
   import { library } from '../library.svelte';
   import Drop from '../parts/Drop.svelte';
   import Figures from '../parts/Figures.svelte';
@@ -13,6 +15,7 @@
   import Select from '../parts/Select.svelte';
   import Status from '../parts/Status.svelte';
   import Table from '../parts/Table.svelte';
+  import WriterOffer from '../parts/WriterOffer.svelte';
   import { linkTo } from '../route.svelte';
   import { session } from '../session.svelte';
   import Files from './Files.svelte';
@@ -20,7 +23,9 @@
   import { Reviewer } from './reviewer.svelte';
 
   const STYLE_NAMES = { google: 'Google', numpy: 'NumPy', sphinx: 'Sphinx' };
+  const MINUTES = [5, 10, 20, 40, 80, 180];
   const reviewer = new Reviewer();
+  let minutes = $state('20');
   const review = $derived(reviewer.review);
   const taken = $derived(reviewer.queue.filter(({ suggestion }) => isTaken(suggestion)).length);
   const rejected = $derived(
@@ -37,7 +42,7 @@
 <Drop onpick={(picked) => reviewer.open(picked)} />
 <Heading
   title="Document a project"
-  about="Review a summary for each function that lacks a docstring, then take them away as a patch."
+  about="Review the docstrings that a model drafts for your code, then take them away as a patch."
 >
   <Pick label="Open a folder" folder onpick={(picked) => reviewer.open(picked)} />
   <button
@@ -49,6 +54,7 @@
   </button>
 </Heading>
 <Status job={reviewer.job} />
+<WriterOffer onready={() => review?.model === 'starter' && reviewer.useModel('writer')} />
 
 {#if review}
   <section class="card">
@@ -71,9 +77,14 @@
           choices={library.writers}
           bind:value={() => review.model, (model) => reviewer.useModel(model)}
         />
+        <Select
+          label="Time to fine-tune"
+          choices={MINUTES.map((value) => ({ value: String(value), label: duration(60 * value) }))}
+          bind:value={minutes}
+        />
         <button
           disabled={!!session.active || !!reviewer.job.doing}
-          onclick={() => reviewer.fineTune(review)}
+          onclick={() => reviewer.fineTune(review, Number(minutes))}
         >
           Fine-tune on its docstrings
         </button>
@@ -92,7 +103,19 @@
         <a href={linkTo(`runs/${run.id}`)}>Fine-tuning is {run.status}.</a>
         {run.status === 'running' ? describeProgress(run) : ''}
       </p>{/if}
+    {#if run?.report}<p>{judgeFineTuning(run.report).text}</p>{/if}
     <Status job={reviewer.writing} />
+    {#if reviewer.withheld.length > 0}
+      <div class="row">
+        <p class="quiet">{describeWithheld(reviewer.withheld)}</p>
+        {#if reviewer.withheld.some(({ withheld }) => withheld === 'low confidence')}
+          <label>
+            <input type="checkbox" bind:checked={reviewer.showsUnsure} /> Review those of low confidence
+            too
+          </label>
+        {/if}
+      </div>
+    {/if}
     <Problems problems={review.problems} />
     {#key review.openedAt}<Files {review} />{/key}
   </section>
@@ -105,6 +128,13 @@
   {#if reviewer.queue.length > 0}
     <Queue {reviewer} style={review.style} />
   {:else if reviewer.missing === 0}
-    <p class="notice">Every function here has a docstring already.</p>
+    <p class="notice">Everything here has a docstring already.</p>
+  {/if}
+  {#if reviewer.writing.doing && reviewer.streamed}
+    {const { gap, draft } = $derived(reviewer.streamed)}
+    <section class="card" aria-label="Being written" aria-busy="true">
+      <h2>Writing {gap.name}</h2>
+      <pre class="code docstring">{composeDocstring(draft, gap.signature, review.style)}</pre>
+    </section>
   {/if}
 {/if}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
-  import { composeDocstring, type Style } from '../../python/styles';
+  import { placeKey, placesOf } from '../../python/places';
+  import { composeDocstring, type Style, type Wording } from '../../python/styles';
   import type { Suggestion } from '../../writing/review';
   import { percent } from '../format';
   import Pager from '../parts/Pager.svelte';
@@ -12,7 +13,7 @@
   const queue = $derived(reviewer.queue);
   let key = $state<string>();
   /** What is being typed, by function. It waits there until it is saved or cancelled. */
-  const drafts = $state<Partial<Record<string, string>>>({});
+  const drafts = $state<Partial<Record<string, Required<Wording>>>>({});
   let input = $state<HTMLInputElement>();
 
   const chosen = $derived(queue.findIndex((item) => item.key === key));
@@ -37,17 +38,23 @@
     key = queue[Math.max(0, Math.min(queue.length - 1, to))].key;
   }
 
-  function decide(decision: Suggestion['decision'], text = item.suggestion.text): void {
-    if (decision !== 'rejected' && !text.trim()) return;
+  function decide(decision: Suggestion['decision'], wording: Wording = item.suggestion): void {
+    if (decision !== 'rejected' && !wording.text.trim()) return;
     const kept =
       decision === 'accepted' && item.suggestion.decision === 'edited' ? 'edited' : decision;
     drafts[item.key] = undefined;
-    void reviewer.decide(item.key, { ...item.suggestion, text, decision: kept, changed: false });
+    void reviewer.decide(item.key, {
+      ...item.suggestion,
+      ...wording,
+      decision: kept,
+      changed: false,
+    });
     if (decision) move(place + 1);
   }
 
   async function edit(): Promise<void> {
-    drafts[item.key] = item.suggestion.text;
+    const { text, descriptions } = item.suggestion;
+    drafts[item.key] = { text, descriptions: { ...descriptions } };
     await tick();
     input?.focus();
   }
@@ -82,7 +89,11 @@
 
   function save(event: Event): void {
     event.preventDefault();
-    decide(edited === item.suggestion.text ? 'accepted' : 'edited', edited);
+    const wording = $state.snapshot(edited) ?? item.suggestion;
+    const [before, after] = [item.suggestion, wording].map((one) =>
+      composeDocstring(one, item.signature, style),
+    );
+    decide(before === after ? 'accepted' : 'edited', wording);
   }
 </script>
 
@@ -114,16 +125,25 @@
         <span class="quiet"><kbd>J</kbd> next, <kbd>K</kbd> previous</span>
       </div>
     {:else}
-      <form class="row" onsubmit={save}>
-        <input aria-label="Summary" required bind:this={input} bind:value={drafts[item.key]} />
-        <button class="primary">Save <kbd>Enter</kbd></button>
-        <button type="button" onclick={() => (drafts[item.key] = undefined)}>
-          Cancel <kbd>Esc</kbd>
-        </button>
+      <form class="stack" onsubmit={save}>
+        <div class="row">
+          <input aria-label="Summary" required bind:this={input} bind:value={edited.text} />
+          <button class="primary">Save <kbd>Enter</kbd></button>
+          <button type="button" onclick={() => (drafts[item.key] = undefined)}>
+            Cancel <kbd>Esc</kbd>
+          </button>
+        </div>
+        {#each placesOf(item.signature) as part, index (index)}
+          <label class="row">
+            <code>{part.name || part.kind}</code><input
+              bind:value={edited.descriptions[placeKey(part)]}
+            />
+          </label>
+        {/each}
       </form>
     {/if}
     <pre class="code docstring">{composeDocstring(
-        edited ?? item.suggestion.text,
+        edited ?? item.suggestion,
         item.signature,
         style,
       )}</pre>
@@ -160,8 +180,5 @@
 <style>
   input {
     flex: 1;
-  }
-  .docstring {
-    border-left: 3px solid var(--good);
   }
 </style>

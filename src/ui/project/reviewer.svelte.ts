@@ -2,10 +2,11 @@
 import { proxy } from 'comlink';
 import type { Picked } from '../../../workers/setup';
 import { readLines } from '../../storage/files';
-import { resolveExperiment } from '../../training/experiment/resolve';
+
 import { trainedName } from '../../training/run';
 import { reviews, type Gap, type Review, type Suggestion } from '../../writing/review';
-import type { Candidate } from '../../writing/writer';
+import type { Draft } from '../../writing/drafting';
+import { judgeFineTuning } from '../../writing/verdict';
 import { download } from '../files';
 import { count } from '../format';
 import { Job } from '../job.svelte';
@@ -22,6 +23,10 @@ export class Reviewer {
   readonly writing = new Job();
   review = $state.raw<Review>();
   names = $state.raw<string[]>([]);
+  /** The docstring that is being written. */
+  streamed = $state.raw<{ gap: Gap; draft: Draft }>();
+  /** Whether the queue has the summaries that are under the model's threshold of confidence. */
+  showsUnsure = $state(false);
   private gaps = $state.raw<Gap[]>([]);
   /** What each decision in this tab replaced, oldest first. */
   private replaced = $state.raw<[string, Suggestion][]>([]);
@@ -40,14 +45,27 @@ export class Reviewer {
     return this.replaced.length > 0;
   }
 
+  private readonly written = $derived(
+    this.gaps.flatMap((gap) => {
+      const suggestion = this.review?.suggestions[gap.key];
+      return suggestion ? [{ ...gap, suggestion }] : [];
+    }),
+  );
+
   /** Most confident first. */
   readonly queue = $derived(
-    this.gaps
-      .flatMap((gap) => {
-        const suggestion = this.review?.suggestions[gap.key];
-        return suggestion ? [{ ...gap, suggestion }] : [];
-      })
+    this.written
+      .filter(
+        ({ suggestion: { withheld, decision } }) =>
+          !withheld || decision || (this.showsUnsure && withheld === 'low confidence'),
+      )
       .sort((a, b) => b.suggestion.confidence - a.suggestion.confidence),
+  );
+
+  readonly withheld = $derived(
+    this.written
+      .map(({ suggestion }) => suggestion)
+      .filter(({ withheld, decision }) => withheld && !decision),
   );
 
   get missing(): number {
@@ -118,25 +136,33 @@ export class Reviewer {
     void this.write();
   }
 
-  fineTune(review: Review): Promise<void> {
+  fineTune(review: Review, minutes: number): Promise<void> {
     return this.job.run('Fine-tuning', async (signal) => {
-      const { id, name } = await inWorker('data', (api) => api.trainingPairs(review), signal);
-      await library.refresh();
-      const runId = crypto.randomUUID();
-      await this.change(() => ({ run: runId }), review.name);
-      const run = await session.train(
-        runId,
-        resolveExperiment({
-          preset: 'finetune',
-          name: name.slice(0, 80),
-          data: { source: { dataset: id, name } },
-        }),
-      );
-      if (run?.error) throw new Error(run.error);
-      const [before, after] = run?.report?.arms ?? [];
-      if (run?.report && after.finalLoss < before.finalLoss)
-        await this.useModel(trainedName(run, run.models[0]), review.name);
+      // Writing would slow both the timing and the run.
+      this.writing.cancel();
+      try {
+        await this.train(review, minutes, signal);
+      } finally {
+        if (!signal.aborted) void this.write();
+      }
     });
+  }
+
+  private async train(review: Review, minutes: number, signal: AbortSignal): Promise<void> {
+    const dataset = await inWorker('data', (api) => api.trainingPairs(review), signal);
+    await library.refresh();
+    const { backend, hub } = settings;
+    const experiment = await inWorker(
+      'training',
+      (api) => api.planFineTuning(dataset, review.model, minutes, { backend, hub }),
+      signal,
+    );
+    const runId = crypto.randomUUID();
+    await this.change(() => ({ run: runId }), review.name);
+    const run = await session.train(runId, experiment);
+    if (run?.error) throw new Error(run.error);
+    if (run?.report && judgeFineTuning(run.report).isBetter)
+      await this.useModel(trainedName(run, run.models[0]), review.name);
   }
 
   savePatch(review: Review): Promise<void> {
@@ -172,7 +198,8 @@ export class Reviewer {
     await library.refresh();
     // A review of format 1 names a trained model without its run.
     const offered = library.writers.find(({ value }) => `${value}/`.startsWith(`${review.model}/`));
-    const model = offered?.value ?? 'starter';
+    const isNew = Object.keys(review.suggestions).length === 0 && review.model === 'starter';
+    const model = offered && !isNew ? offered.value : library.usualWriter;
     if (model !== review.model) await this.change(() => ({ model }));
     void this.write();
   }
@@ -181,18 +208,19 @@ export class Reviewer {
     const { review, writing } = this;
     const waiting = this.gaps.filter(({ key }) => isWanted(review?.suggestions[key]));
     if (!review || waiting.length === 0) return;
+    this.streamed = undefined;
     await writing.run('Writing suggestions', (signal) =>
       inWorker(
         'writing',
         async (api) => {
-          const codes = waiting.map(({ code }) => code);
-          const take = (batch: Candidate[]) => {
+          const subjects = [...waiting];
+          const watch = (index: number, draft: Draft) => {
+            if (!signal.aborted) this.streamed = { gap: subjects[index], draft };
+          };
+          const take = (batch: Draft[]) => {
             const fresh = waiting
               .splice(0, batch.length)
-              .map(({ key }, index): [string, Suggestion] => [
-                key,
-                { text: batch[index].text, confidence: batch[index].confidence },
-              ]);
+              .map(({ key }, index): [string, Suggestion] => [key, batch[index]]);
             if (signal.aborted) return;
             writing.doing = `Writing suggestions: ${count(waiting.length)} to go`;
             return this.change(
@@ -206,7 +234,7 @@ export class Reviewer {
             );
           };
           await api.open(settings.backend, settings.hub);
-          await api.writeAll(review.model, codes, proxy(take));
+          await api.draftAll(review.model, subjects, {}, proxy(take), proxy(watch));
         },
         signal,
       ),

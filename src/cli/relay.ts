@@ -47,7 +47,10 @@ export function relayTo({
     const path = url.slice('/hub'.length);
     const cache = keepsDownloads ? cachedPart(hub, path, range) : undefined;
     const kept = await cache?.read();
-    if (kept) return sendPart(response, kept);
+    if (kept) {
+      sendPart(response, kept);
+      return;
+    }
 
     const address = hub.replace(/\/$/, '') + path;
     const reply = await fetch(address, { dispatcher, headers: range ? { range } : {} }).catch(
@@ -63,7 +66,8 @@ export function relayTo({
     if (cache && contentRange && reply.status === 206) {
       const part = { contentRange, bytes: Buffer.from(await reply.arrayBuffer()) };
       await cache.write(part);
-      return sendPart(response, part);
+      sendPart(response, part);
+      return;
     }
     response.writeHead(
       reply.status,

@@ -19,6 +19,7 @@ test.each([
   ['Convert the rows (if any.', 'an unfinished sentence'],
   ['Args:', 'an unfinished sentence'],
   ['', 'an unfinished sentence'],
+  ['docstring for to_data_frame', 'a placeholder'],
   ['Look up the user_name.', 'a name that is not in the code'],
   ['Wrap it in a SparseMatrix.', 'a name that is not in the code'],
   ['Call os.path.exists on it.', 'a name that is not in the code'],

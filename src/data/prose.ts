@@ -2,11 +2,16 @@
 import { identifierWords } from './text';
 
 export type ProseFault =
-  'a runaway repeat' | 'an unfinished sentence' | 'a name that is not in the code';
+  | 'a runaway repeat'
+  | 'an unfinished sentence'
+  | 'a placeholder'
+  | 'a name that is not in the code';
 
 /** No sentence ends with one of these. Prepositions may: "The file to write to." */
 const DANGLING =
   /(?:^|\s)(?:the|an?|and|or|but|if|whose|than|such as|e\.g|i\.e)\.?$|[,:;([{=\-–]\.?$/;
+/** Untrained models often write "docstring for parse". Code that is about such things may say so. */
+const PLACEHOLDER = /\b(?:docstring|todo|fixme)\b/i;
 const BRACKETS = ['()', '[]', '{}'];
 
 /** Backquoted text, calls, and words with an underscore, an inner dot or an inner capital. */
@@ -76,5 +81,7 @@ function namesUnknown(text: string, code: string): boolean {
 export function proseFault(text: string, code: string): ProseFault | undefined {
   if (repeats(text)) return 'a runaway repeat';
   if (isUnfinished(text)) return 'an unfinished sentence';
+  const placeholder = PLACEHOLDER.exec(text)?.[0].toLowerCase();
+  if (placeholder && !code.toLowerCase().includes(placeholder)) return 'a placeholder';
   return namesUnknown(text, code) ? 'a name that is not in the code' : undefined;
 }

@@ -41,7 +41,7 @@ function describe(text: string, path: string, node: Node, lines: Lines): FoundFu
     return {
       ...shared,
       scope: 'module',
-      name: moduleNameOf(path),
+      name: moduleNameOf(path) || path,
       line: 1,
       code: moduleOutline(node),
     };

@@ -25,6 +25,8 @@ const GOOGLE_ENTRY = /^([\\*`\w.]+) *(?:\(.*?\))? *:(?!\w+:`)(.*)$/;
 /** As in `list[int]: The ids.` A type has no space outside its brackets, but for a union's. */
 const GOOGLE_TYPE = /^[^\s:[(]*(?::\w+:`[^`]*`|[[(].*?[\])])?(?:(?: \| | or | of )\S+?)*:(?: |$)/;
 
+export const withoutType = (description: string): string => description.replace(GOOGLE_TYPE, '');
+
 const indentOf = (line: string) => line.search(/\S/);
 
 function blocksOf(lines: readonly string[]): Block[] {
@@ -55,7 +57,7 @@ class Found {
 
   addGoogle(kind: Kind, lines: readonly string[]): void {
     if (!isNamed(kind)) {
-      this.add(kind, '', [lines.join('\n').trim().replace(GOOGLE_TYPE, '')]);
+      this.add(kind, '', [withoutType(lines.join('\n').trim())]);
       return;
     }
     for (const { head, body } of blocksOf(lines)) {

@@ -67,7 +67,7 @@ test('a description with a fault, or that another place has, gives way to the ne
   const { draft, sources } = play([
     [output('Take it.')],
     [output(' The no_such.'), output(' One.')],
-    [output(' One.'), output(' Two.')],
+    [output(' One.'), output(' list[int]'), output(' int: Two.')],
     [output(' Cut off', 0.9, '')],
   ]);
   expect(draft.descriptions).toEqual({ 'parameter a': 'One.', 'parameter b': 'Two.' });

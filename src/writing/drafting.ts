@@ -9,6 +9,7 @@ import type { Tokens } from '../model/packing';
 import { placeCue, type Prompter } from '../model/prompt';
 import type { Subject } from '../python/functions';
 import { placeKey, type Descriptions, type Place } from '../python/places';
+import { withoutType } from '../python/sections';
 
 export interface Candidate {
   text: string;
@@ -115,14 +116,15 @@ export class Drafting {
   /** A text that was just given to another place cannot tell the two apart, so it is the last choice. */
   private takeDescription(place: Place, found: readonly Hypothesis[]): void {
     const { descriptions } = this.draft;
+    // The frame has the type already, which an untrained model may repeat, or give in place of words.
     const sound = found
       .map((hypothesis) => this.candidateOf(hypothesis))
-      .filter(({ fault }) => !fault);
-    const best =
-      sound.find(({ text }) => !Object.values(descriptions).includes(text)) ?? sound.at(0);
+      .flatMap(({ text, fault }) => (fault ? [] : withoutType(text)))
+      .filter((text) => !/^[\w.]+(\[.*\])?(?<!\.)$/.test(text) && text !== '');
+    const best = sound.find((text) => !Object.values(descriptions).includes(text)) ?? sound.at(0);
     if (!best) return;
-    descriptions[placeKey(place)] = best.text;
-    this.written += `${placeCue(place, this.previous)} ${best.text}`;
+    descriptions[placeKey(place)] = best;
+    this.written += `${placeCue(place, this.previous)} ${best}`;
     this.previous = place;
   }
 

@@ -78,7 +78,6 @@ export async function planFineTuning(
   const { memoryPlan } = await planMemory(config, full);
   const secondsFor = await measureTiming(full, config, lengths, memoryPlan);
 
-  let needed = 0;
   for (let share = 1; ; share *= SHRINKING) {
     const size = (split: SplitName, least: number) =>
       Math.min(corpus[split].length, Math.max(least, Math.round(share * corpus[split].length)));
@@ -87,12 +86,12 @@ export async function planFineTuning(
       validation: size('validation', LEAST_HELD_OUT),
       test: size('test', LEAST_HELD_OUT),
     };
-    needed = TIME_MARGIN * secondsFor(sizes);
+    const needed = TIME_MARGIN * secondsFor(sizes);
     if (needed <= 60 * minutes)
       return share === 1 ? full : { ...full, data: { ...full.data, ...sizes } };
-    if (sizes.train <= LEAST_TRAINING_ROWS) break;
+    if (sizes.train <= LEAST_TRAINING_ROWS)
+      throw new Error(
+        `Fine-tuning this model takes at least ${Math.ceil(needed / 60)} minutes on this machine. Give it more time.`,
+      );
   }
-  throw new Error(
-    `Fine-tuning this model takes at least ${Math.ceil(needed / 60)} minutes on this machine. Give it more time.`,
-  );
 }

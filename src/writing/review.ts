@@ -7,16 +7,15 @@ import { Table, type StoredRecord } from '../storage/database';
 import type { Draft } from './drafting';
 
 /** A function, a class or a module, and where it is. */
-export interface Placed {
+export interface Placed extends Subject {
   /** The same for as long as the function's place and code are. */
   key: string;
   path: string;
   name: string;
-  code: string;
 }
 
 /** One that lacks a docstring. */
-export interface Gap extends Placed, Subject {
+export interface Gap extends Placed {
   line: number;
   signature: Signature;
 }

@@ -20,18 +20,27 @@ const keyOf = (path: string, { name, code }: Definition) => `${path}:${name}:${f
 
 const placedIn = (files: readonly SourceFile[]): Placed[] =>
   files.flatMap(({ path, definitions }) =>
-    definitions.map((one) => ({ key: keyOf(path, one), path, name: one.name, code: one.code })),
+    definitions.map((one) => ({
+      key: keyOf(path, one),
+      path,
+      name: one.name,
+      code: one.code,
+      scope: one.scope,
+    })),
   );
+
+const functionNames = (placed: readonly Placed[]) =>
+  new Set(placed.filter(({ scope }) => !scope).map(({ name }) => name));
 
 /** A page cannot see where a folder lies, so it is the same project if half of its functions' names are. */
 async function findEarlier(folder: string, functions: readonly Placed[]) {
-  const names = new Set(functions.map(({ name }) => name));
+  const names = functionNames(functions);
   const stored = new Map(await reviews.entries());
   const namesakes = [];
   for (const [name, review] of stored) {
     if (name !== folder && name.replace(/ \(\d+\)$/, '') !== folder) continue;
     const placed = placedIn(await readLines<SourceFile>(review, 'sources'));
-    const own = new Set(placed.map((one) => one.name));
+    const own = functionNames(placed);
     const shared = [...own].filter((one) => names.has(one)).length;
     const fewer = Math.min(own.size, names.size);
     namesakes.push({ name, review, placed, share: fewer === 0 ? 0.5 : shared / fewer });

@@ -125,7 +125,7 @@ test.each([1, 3])(
         return sources.at(-1);
       },
     }));
-    model.kvCacheBytes = 2 ** 28 / (2 * (tokensNeeded(tokens(30), settings) + laterTokens));
+    model.kvCacheBytes = 2 ** 28 / (4 * (tokensNeeded(tokens(30), settings) + laterTokens));
     const forward = vi.spyOn(model, 'forward');
     for await (const part of searchInOrder(model, requests, settings, stoppingOf(model)))
       expect(part).not.toEqual([]);

@@ -13,6 +13,9 @@ const CACHE_BYTES = 2 ** 28;
 /** Sources wait until this share of the batch is free, as prompts are read faster together. */
 const FREE_SHARE = 0.25;
 
+/** Chains of searches document whole projects, beside a user's other work, so they get less memory. */
+const CHAINED_SHARE = 0.6;
+
 export const batchTokens = (model: Model): number =>
   Math.floor(Math.min(BATCH_TOKENS, CACHE_BYTES / model.kvCacheBytes));
 
@@ -56,10 +59,9 @@ export async function* searchInOrder(
     ({ source, laterTokens = 0 }) => tokensNeeded(source, settings) + laterTokens,
   );
   const total = needs.reduce((sum, need) => sum + need, 0);
-  const capacity = needs.reduce(
-    (most, need) => Math.max(most, need),
-    Math.min(total, batchTokens(model)),
-  );
+  const share = requests.some(({ laterTokens }) => laterTokens) ? CHAINED_SHARE : 1;
+  const usual = Math.min(total, Math.floor(share * batchTokens(model)));
+  const capacity = needs.reduce((most, need) => Math.max(most, need), usual);
   const session = model.startDecoding(capacity);
   const outputs: Hypothesis[][] = [];
   let active: Active[] = [];
@@ -68,12 +70,10 @@ export async function* searchInOrder(
 
   function begin(sources: readonly { index: number; source: Tokens }[]): Active[] {
     if (sources.length === 0) return [];
-    return session
-      .prefill(sources.map(({ source }) => source))
-      .map((start, at) => ({
-        index: sources[at].index,
-        search: new Search(settings, stopping, start),
-      }));
+    return session.prefill(sources.map(({ source }) => source)).map((start, at) => ({
+      index: sources[at].index,
+      search: new Search(settings, stopping, start),
+    }));
   }
 
   function admit(): Active[] {

@@ -35,7 +35,6 @@ export class KvCache {
   /** For each layer, `[capacity, 2 * kvHeads * headDim]`. */
   private readonly layers: (Matrix | undefined)[] = [];
   private sequences: Sequence[] = [];
-  private free: number[] = [];
 
   constructor(private readonly capacity: number) {}
 
@@ -115,15 +114,15 @@ export class KvCache {
     return prefix.length;
   }
 
-  /** When free rows run short, all that no sequence lists become free again. */
+  /** The lowest rows that no sequence lists. On the CPU, rows that are never reached take no memory. */
   private take(count: number): number[] {
-    if (this.free.length < count) {
-      const used = new Uint8Array(this.capacity);
-      for (const { rows } of this.sequences) for (const row of rows) used[row] = 1;
-      this.free = [...used.keys()].filter((row) => !used[row]);
-    }
-    if (this.free.length < count) throw new Error('The key/value cache is full.');
-    return this.free.splice(0, count);
+    const used = new Uint8Array(this.capacity);
+    for (const { rows } of this.sequences) for (const row of rows) used[row] = 1;
+    const free: number[] = [];
+    for (let row = 0; row < this.capacity && free.length < count; row++)
+      if (!used[row]) free.push(row);
+    if (free.length < count) throw new Error('The key/value cache is full.');
+    return free;
   }
 
   private write(

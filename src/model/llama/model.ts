@@ -1,5 +1,6 @@
 // A Llama-style decoder (https://arxiv.org/abs/2302.13971): pre-norm blocks with RMS norm, rotary
 // positions, grouped-query attention and SwiGLU. Matrices are `[tokens, width]`.
+import { device } from '../../engine/device';
 import { scoped, type Matrix } from '../../engine/matrix';
 import { activateGated } from '../../engine/ops/activation';
 import { splitProjections, type AttentionOptions } from '../../engine/ops/attention';
@@ -19,7 +20,7 @@ import {
   type Example,
   type Prediction,
 } from '../model';
-import { pack, type Inputs, type Packed } from '../packing';
+import { groupByTokens, pack, type Inputs, type Packed } from '../packing';
 import { withinSequences, type SelfAttention } from '../selfAttention';
 import type { LlamaArchitecture } from './config';
 import { ropeFrequencies } from './rope';
@@ -27,6 +28,9 @@ import { declareWeights, lowerLayersOf, type LlamaWeights } from './weights';
 
 /** A sublayer's result is added to the residual by the norm that follows it, in one kernel. */
 type Stream = Record<'update', Matrix> & Partial<Record<'residual', Matrix>>;
+
+/** Prompts that are read together. WASM's heap never gives back what their activations took. */
+const PREFILL_TOKENS = { wasm: 768, webgpu: Infinity };
 
 export class Llama extends Model {
   readonly head: Linear;
@@ -117,12 +121,14 @@ export class Llama extends Model {
     return {
       // Each prompt has at least two tokens. Its last is left for the first step.
       prefill: (prompts) => {
-        scoped(() => {
-          const { batch, selfAttention } = kvCache.prefill(
-            prompts.map((prompt) => prompt.slice(0, -1)),
-          );
-          this.forward(pass, batch, selfAttention);
-        });
+        const read = prompts.map((prompt) => prompt.slice(0, -1));
+        const most = PREFILL_TOKENS[device().info.backend];
+        for (const part of groupByTokens(read, ({ length }) => length, most)) {
+          scoped(() => {
+            const { batch, selfAttention } = kvCache.prefill(part);
+            this.forward(pass, batch, selfAttention);
+          });
+        }
         return prompts;
       },
       step: (ids) => {

@@ -1,5 +1,6 @@
 // A data set as its screen shows it: rows to search, what a model reads of each, and their lengths.
 import { Random } from '../engine/random';
+import type { Subject } from '../python/functions';
 import { pairOf, pairsOf, type Dropped, type Target } from './pairs';
 import type { Row } from './rows';
 import { plainSummary } from './text';
@@ -32,6 +33,8 @@ export class Survey {
     private readonly rows: readonly Row[],
     private readonly tokenizer: Tokenizer,
     private readonly preprocessing: Lengths & { target: Target },
+    /** What the model is shown of a function. */
+    private readonly textOf: (subject: Subject) => string,
   ) {}
 
   /** Lengths are of a seeded sample. */
@@ -78,7 +81,10 @@ export class Survey {
   private show(row: Row): ShownRow {
     const { tokenizer, preprocessing } = this;
     const [code, other] = sidesOf(row);
-    const { read, unread } = tokenizer.describeSource(code, preprocessing.sourceTokens);
+    const { read, unread } = tokenizer.describeSource(
+      row.kind === 'function' ? this.textOf(row) : code,
+      preprocessing.sourceTokens,
+    );
     const pair = row.kind === 'function' ? pairOf(row, preprocessing.target) : undefined;
     return {
       title: row.kind === 'state' ? row.code : row.name,

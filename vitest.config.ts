@@ -31,8 +31,8 @@ export default defineConfig({
       project('webgpu', {
         include: files('device', 'gpu'),
         // SwiftShader takes minutes to compile these models' kernels. The dawn project runs them.
-        exclude: ['families', 'lora', 'trainer', 'transformers'].map(
-          (name) => `src/**/${name}.device.test.ts`,
+        exclude: ['check', 'families', 'limits', 'lora', 'trainer', 'transformers'].map(
+          (name) => `src/**/${name}.*.test.ts`,
         ),
         ...on({ backend: 'webgpu' }),
         browser: {

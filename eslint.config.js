@@ -10,12 +10,14 @@ const TESTS = ['**/*.test.ts', '**/testing/**', 'e2e/**', '*.config.*', '**/*.js
 const LAYERS = [
   ['ui', 'cli', 'build'],
   ['workers'],
+  ['api'],
   ['bench', 'map', 'writing'],
   ['doctor'],
   ['training'],
-  ['decoding', 'metrics', 'storage'],
+  ['conventions', 'decoding', 'metrics', 'storage'],
   ['model', 'data'],
   ['engine', 'python'],
+  ['platform'],
 ];
 
 const layerRules = LAYERS.flatMap((folders, index) =>
@@ -26,9 +28,9 @@ const layerRules = LAYERS.flatMap((folders, index) =>
         regex: `^(\\.\\./)+(src/)?(${above.join('|')})/`,
         message: 'Imports point one way: see docs/architecture.md.',
       },
-      !['cli', 'build'].includes(folder) && {
+      !['cli', 'build', 'platform'].includes(folder) && {
         regex: '^node:',
-        message: 'Only the command line and the build use Node.',
+        message: 'Only the command line, the build and the platform use Node.',
       },
     ];
     return {

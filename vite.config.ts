@@ -46,11 +46,14 @@ const app: UserConfig = {
 const commandLine: UserConfig = {
   publicDir: false,
   plugins: [notices(true)],
-  ssr: { noExternal: true, external: ['playwright'] },
+  ssr: { noExternal: true, external: ['playwright', 'webgpu'] },
   build: {
     outDir: 'dist/cli',
     target: 'node20',
-    rolldownOptions: { input: 'src/cli/main.ts', output: { chunkFileNames: '[name]-[hash].js' } },
+    rolldownOptions: {
+      input: ['src/cli/main.ts', 'src/cli/helper.ts'],
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
   },
 };
 

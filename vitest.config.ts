@@ -7,14 +7,14 @@ import { launchOptions } from './src/cli/browser.ts';
 const files = (...suffixes) => suffixes.map((suffix) => `src/**/*.${suffix}.test.ts`);
 const project = (name, test) => ({ extends: true, test: { name, ...test } });
 const on = (provide) => ({ provide, setupFiles: ['src/engine/testing/openTestDevice.ts'] });
-const [wasm, dawn] = [on({ backend: 'wasm' }), on({ backend: 'webgpu', nodeWebGpu: 'webgpu' })];
+const [wasm, dawn] = [on({ backend: 'wasm' }), on({ backend: 'webgpu', onDawn: true })];
 const parity = { include: ['e2e/reference/*.parity.test.ts'], testTimeout: 900_000 };
 
 export default defineConfig({
   optimizeDeps: {
     include: [
       '@tensorflow/tfjs',
-      '@tensorflow/tfjs-backend-wasm',
+      'idb-keyval',
       '@tensorflow/tfjs-backend-webgpu',
       '@xenova/transformers',
       'web-tree-sitter',
@@ -23,7 +23,7 @@ export default defineConfig({
   test: {
     testTimeout: 240_000,
     hookTimeout: 60_000,
-    setupFiles: ['src/testing/readAssets.ts'],
+    setupFiles: ['src/testing/setPlatform.ts'],
     onConsoleLog: (line) => !/running TensorFlow.js in Node/.test(line),
     projects: [
       project('unit', { include: ['src/**/*.test.ts'], exclude: files('device', 'gpu', 'f16') }),

@@ -8,7 +8,7 @@ import { readSources, type ReadOptions } from '../src/data/sources/read';
 import { treeOf } from '../src/data/sources/tree';
 import type { Survey } from '../src/data/survey';
 import { importDataset } from '../src/storage/datasets';
-import { openExample, openReview, reviewPatch, trainingPairs } from '../src/writing/reviewFiles';
+import { openExample, openReview, reviewChanges, trainingPairs } from '../src/writing/reviewFiles';
 
 async function* parsedLines(file: File): AsyncGenerator<Item> {
   for await (const lines of linesOf(chunksOf(fromBlob(file))))
@@ -25,7 +25,7 @@ const api = {
   search: (query: string, page: number) => survey.search(query, page),
   openReview: (picked?: Picked[]) => (picked ? openReview(nodesOf(picked)) : openExample()),
   trainingPairs,
-  reviewPatch,
+  reviewChanges,
   importPicked: (
     name: string,
     picked: Picked[],

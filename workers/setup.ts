@@ -1,10 +1,12 @@
 // What every worker does first. Workers are built into assets/, one folder below the page.
 import '../src/noEval';
-import { fetchAssetsFrom } from '../src/assets';
+
 import { fromBlob } from '../src/data/sources/bytes';
 import type { FileNode } from '../src/data/sources/tree';
+import { browserPlatform } from '../src/platform/browser';
+import { setPlatform } from '../src/platform/platform';
 
-fetchAssetsFrom(new URL('../', location.href));
+setPlatform(browserPlatform(new URL('../', location.href)));
 
 /** A file that a person chose, with its path below the folder that they chose. */
 export interface Picked {

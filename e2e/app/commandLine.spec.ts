@@ -108,12 +108,14 @@ test('suggest prints the patch that --write would make', async () => {
   };
   const patched = writeFiles(files, 'patched');
   const written = writeFiles(files, 'written');
-  writeFiles({ 'a.patch': (await attempt(['suggest', '.'], { cwd: patched })).stdout });
+  writeFiles({
+    'a.patch': (await attempt(['suggest', '.', '--model', 'starter'], { cwd: patched })).stdout,
+  });
   expect(readFileSync(`${patched}/a.py`, 'utf8')).toBe(files['a.py']);
   await succeed('git', ['init', '-q'], { cwd: patched });
   await succeed('git', ['apply', '../a.patch'], { cwd: patched });
   linkSync(`${written}/a.py`, here('link.py'));
-  expect(await lab('suggest', 'written', '--write')).toBe('');
+  expect(await lab('suggest', 'written', '--write', '--model', 'starter')).toBe('');
   expect(readdirSync(written)).toEqual(['a.py', 'b.py']);
   expect(readFileSync(here('link.py'))).toEqual(readFileSync(`${written}/a.py`));
   expect(readFileSync(`${written}/a.py`, 'utf8')).toBe(readFileSync(`${patched}/a.py`, 'utf8'));

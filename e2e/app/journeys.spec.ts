@@ -74,7 +74,7 @@ test('project: review by keyboard, fine-tune, and take a patch that git applies'
   await succeed('git', ['init', '-q'], { cwd: folder });
   await succeed('git', ['apply', '../docstrings.patch'], { cwd: folder });
   const patched = readFileSync(here('shop/new é.py'), 'utf8');
-  expect(patched).toContain('\t"""Say "hi" to C:\\\\new.');
+  expect(patched).toContain('\tr"""Say "hi" to C:\\new.');
   expect(patched.match(/"""/g)).toHaveLength(4);
   expect(patched).toMatch(/^\uFEFF(.*\r\n)*.*$/);
 

@@ -7,6 +7,7 @@ import { connect } from 'node:net';
 import { expect, test } from 'playwright/test';
 import { launchOptions } from '../../src/cli/browser';
 import { attempt, here, succeed, writeFiles } from '../support/cli';
+import { MICRO, PROJECT } from '../support/micro';
 import { decoded, tinyRecord } from '../support/tiny';
 
 const listening = async (server) => (
@@ -17,14 +18,15 @@ const CODE = { 'a.py': 'def add(a, b):\n    return a + b\n' };
 
 test('a snap is given its files in the folder that it shares', async () => {
   const browser = `#!/bin/sh\necho "$@" > "$HOME/arguments"\nexec '${launchOptions().executablePath}' "$@"\n`;
-  writeFiles({ ...CODE, 'snap/bin/chromium': browser, 'home/arguments': '' });
-  writeFiles(decoded(tinyRecord('smollm2').files), 'model');
+  writeFiles({ 'experiment.json': MICRO, 'snap/bin/chromium': browser, 'home/arguments': '' });
+  writeFiles(PROJECT, 'project');
   chmodSync(here('snap/bin/chromium'), 0o755);
   const env = { CHROME_PATH: here('snap/bin/chromium'), HOME: here('home') };
-  const { code, stdout, stderr } = await attempt(['suggest', 'a.py', '--model', 'model', '--all'], {
-    env,
-  });
-  expect([code, stdout], stderr).toEqual([0, expect.stringContaining('+    """')]);
+  const { code, stderr } = await attempt(
+    ['run', 'experiment.json', '--out', 'out', '--data', 'project'],
+    { env },
+  );
+  expect(code, stderr).toBe(0);
   expect(readFileSync(here('home/arguments'), 'utf8')).toContain(here('home/snap/chromium/common'));
   expect(readdirSync(here('home/snap/chromium/common'))).toEqual([]);
 });
@@ -62,7 +64,12 @@ test("the hub is reached through HTTPS_PROXY with the machine's certificates, an
       from.on('error', () => to.destroy()).pipe(to);
   });
   const address = `http://127.0.0.1:${await listening(proxy)}`;
-  const env = { HF_ENDPOINT: 'https://hub.test', HTTPS_PROXY: address, https_proxy: address };
+  const env = {
+    HF_HOME: here('cache'),
+    HF_ENDPOINT: 'https://hub.test',
+    HTTPS_PROXY: address,
+    https_proxy: address,
+  };
   const command = ['suggest', 'a.py', '--model', 'tiny/smollm2', '--all'];
   const distrusted = await attempt(command, { env });
   const trusted = await attempt(command, { env: { ...env, SSL_CERT_FILE: here('cert') } });

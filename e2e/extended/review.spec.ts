@@ -91,3 +91,52 @@ test("two tabs see each other's decisions", async ({ page, context }) => {
   await rewrite(other, 'From the second.');
   expect(await patchOf(other)).toMatch(/(From the (first|second)[^]*){2}/);
 });
+
+test("the project's rules hold, and a stale docstring is mended in its folder", async ({
+  page,
+}) => {
+  const stale =
+    'def add(a, c):\n    """Add.\n\n    :param a: The first.\n    :param b: Gone.\n    """\n';
+  const files = {
+    'pyproject.toml': '[tool.docstring-lab]\nstyle = "numpy"',
+    'a.py': stale,
+    'b.py': define('load_user', '_hidden'),
+  };
+  // No test can answer the browser's dialog, so the page's private folder stands in for the chosen one.
+  await page.addInitScript(
+    () => (window.showDirectoryPicker = () => navigator.storage.getDirectory()),
+  );
+  await open(page, 'shop', files, 2);
+  await expect(page.getByText('Left alone: 1 private.')).toBeVisible();
+  await expect(page.getByLabel('Style').locator(':checked')).toHaveText('NumPy');
+  await page.evaluate(
+    async (texts) => {
+      const folder = await navigator.storage.getDirectory();
+      for (const [name, text] of Object.entries(texts)) {
+        const stream = await (await folder.getFileHandle(name, { create: true })).createWritable();
+        await stream.write(text);
+        await stream.close();
+      }
+    },
+    { 'a.py': stale, 'b.py': 'edited = True' },
+  );
+
+  await expect(page.getByText('documents the parameter b')).toBeVisible();
+  await page.keyboard.press('e');
+  await page.getByRole('textbox', { name: 'c' }).fill('The second.');
+  await page.screenshot({ path: here('stale.png'), fullPage: true });
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('a');
+  await button(page, 'Write to the folder').click();
+  await expect(page.getByText('b.py: it has changed since the folder was opened')).toBeVisible();
+  const textOf = (name) =>
+    page.evaluate(
+      async (own) =>
+        (
+          await (await (await navigator.storage.getDirectory()).getFileHandle(own)).getFile()
+        ).text(),
+      name,
+    );
+  expect(await textOf('a.py')).toBe(stale.replace('b: Gone.', 'c: The second.'));
+  expect(await textOf('b.py')).toBe('edited = True');
+});

@@ -1,12 +1,12 @@
 // Installs the lab outside the checkout, as a stranger would, and runs its main job from there.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'playwright/test';
-import { succeed } from '../support/cli';
+import { execute, succeed } from '../support/cli';
 
 const SOURCES = {
   'npm pack': async (folder) =>
@@ -19,6 +19,40 @@ const SOURCES = {
     ),
   'a git URL': () => `git+${pathToFileURL('.').href}`,
 };
+
+test('with no browser, the hooks run under pre-commit', async () => {
+  const cwd = mkdtempSync(join(tmpdir(), 'hooked-'));
+  const commit = (await succeed('git', ['rev-parse', 'HEAD'], { cwd: '.' })).trim();
+  const hooks = [
+    { id: 'docstring-lab-check' },
+    { id: 'docstring-lab-suggest', args: ['--model=starter'] },
+  ];
+  const config = { repos: [{ repo: resolve('.'), rev: commit, hooks }] };
+  const project = join(cwd, 'project');
+  await succeed('python3', ['-m', 'venv', 'tools'], { cwd });
+  await succeed('tools/bin/pip', ['install', '-q', 'pre-commit==4.7.0'], { cwd });
+  await succeed('git', ['init', '-q', project]);
+  writeFileSync(join(project, '.pre-commit-config.yaml'), JSON.stringify(config));
+  writeFileSync(
+    join(project, 'files.py'),
+    '"""Files."""\n\n\ndef read_file(path):\n    return open(path).read()\n',
+  );
+  const env = { PRE_COMMIT_HOME: join(cwd, 'home'), CHROME_PATH: join(cwd, 'no browser') };
+  async function runHooks() {
+    await succeed('git', ['add', '.'], { cwd: project });
+    return execute(join(cwd, 'tools/bin/pre-commit'), ['run'], { cwd: project, env });
+  }
+
+  const first = await runHooks();
+  expect([first.code, first.stdout]).toEqual([
+    1,
+    expect.stringContaining('files.py:4: read_file has no docstring'),
+  ]);
+  expect(readFileSync(join(project, 'files.py'), 'utf8')).toContain('Args:');
+  const second = await runHooks();
+  expect([second.code, second.stdout.match(/Passed/g)]).toEqual([0, ['Passed', 'Passed']]);
+  rmSync(cwd, { recursive: true });
+});
 
 for (const [name, specify] of Object.entries(SOURCES)) {
   test(`installed from ${name}, it serves the app and runs quickstart`, async ({ page }) => {

@@ -124,7 +124,7 @@ test('after suggest --write, CPython parses hundreds of real files to the same t
       writeFiles({ [name]: readFileSync(join(SHARED_DATA, 'python-forms', name)) }, copy);
     }
   }
-  await lab('suggest', 'after', '--write', '--all');
+  await lab('suggest', 'after', '--write', '--all', '--model', 'starter');
   // Some of the files need a newer Python than PyTorch's environment may have.
   let printed = '';
   const cpython = await loadPyodide({

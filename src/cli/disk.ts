@@ -1,30 +1,36 @@
 // Shows files and folders on disk to the lab's readers.
-import { open, readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { describeProblem, isLostFile, isProblem, type Item, type Problem } from '../data/rows';
 import type { PathsSource } from '../data/source';
 import { fromBytes, type Bytes, type ByteSource } from '../data/sources/bytes';
-import { readSources } from '../data/sources/read';
+import { TABLE } from '../data/sources/kinds';
+import { splitNamed } from '../data/sources/splitNames';
 import { type FileNode, type FolderNode, type TreeNode } from '../data/sources/tree';
 import { outerIgnoresOf } from './gitIgnores';
 import { warn } from './progress';
 
-async function readPart(path: string, start: number, end: number): Promise<Bytes> {
-  const file = await open(path);
+/** Not through Node's thread pool, where a project's many small files each wait their turn. */
+function readPart(path: string, start: number, end: number): Bytes {
+  const file = openSync(path, 'r');
   try {
     const bytes = new Uint8Array(end - start);
-    const { bytesRead } = await file.read(bytes, 0, bytes.length, start);
+    const bytesRead = readSync(file, bytes, 0, bytes.length, start);
     return bytesRead < bytes.length ? bytes.slice(0, bytesRead) : bytes;
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 
 /** A pipe can be read only once and in order, so it is read whole. */
 export async function openFile(path: string): Promise<ByteSource> {
-  const stats = await stat(path);
+  const stats = statSync(path);
   return stats.isFile()
-    ? { size: stats.size, read: (start, end) => readPart(path, start, end) }
+    ? {
+        size: stats.size,
+        read: (start, end) => new Promise((done) => done(readPart(path, start, end))),
+      }
     : fromBytes(new Uint8Array(await readFile(path)));
 }
 
@@ -65,11 +71,26 @@ export function tellOf(problem: Problem): void {
   if (isLostFile(problem)) process.exitCode = 1;
 }
 
+/**
+ * Names rows from the last part of each path, so they hash the same wherever they lie. A table also
+ * keeps a folder that names its split.
+ */
+export function shortNames(paths: readonly string[]): (path: string) => string {
+  const folders = new Set(paths.map((path) => dirname(resolve(path))));
+  return (path) => {
+    const folder = basename(dirname(resolve(path)));
+    const name = basename(resolve(path));
+    return folders.size > 1 && TABLE.test(name) && splitNamed(folder) ? `${folder}/${name}` : name;
+  };
+}
+
 /** Tells of everything that is left out. If nothing can be read, that is the error. */
 export async function* readPaths(
   source: PathsSource,
   nameOf?: (path: string) => string,
 ): AsyncGenerator<Item> {
+  // The readers of tables and archives take long to load, and `check` has no use for them.
+  const { readSources } = await import('../data/sources/read');
   const nodes = await Promise.all(source.paths.map((path) => nodeAt(path, nameOf?.(path))));
   // The last fault waits, in case it turns out to be why nothing was read.
   let rows = 0;

@@ -1,23 +1,24 @@
 // Opens the real app in headless Chromium, and calls it.
-import { createWriteStream, existsSync, rmSync } from 'node:fs';
+import { createWriteStream, rmSync } from 'node:fs';
 import { copyFile, link, mkdtemp, realpath, stat } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { chromium, type Page } from 'playwright';
-import { DEFAULT_HUB } from '../data/hub/client';
+
 import type { PathsSource } from '../data/source';
-import { TABLE } from '../data/sources/kinds';
-import { splitNamed } from '../data/sources/splitNames';
+
+import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
-import { isShipped } from '../storage/modelRecords';
+
 import type { Automation } from '../ui/automation';
-import { readAdapterCache, writeAdapterCache } from './adapterCache';
+
 import { launchOptions, snapFolderOf } from './browser';
-import { readPaths } from './disk';
-import { localBaseOf, modelFilesIn } from './modelFolders';
+import { readPaths, shortNames } from './disk';
+import { hubSettings } from './hubSettings';
+import { localBaseOf, modelFilesIn, modelPathOf } from './modelFolders';
 import { endProgress, showProgress, warn } from './progress';
 import { serve } from './server';
 
@@ -79,19 +80,9 @@ export class Lab {
     await download.saveAs(path);
   }
 
-  /**
-   * Rows are named from the last part of each path, so they hash the same wherever they lie. A table
-   * also keeps a folder that names its split.
-   */
   async importPaths(from: PathsSource): Promise<{ dataset: string; name: string }> {
     const file = join(this.scratch, 'items.jsonl');
-    const folders = new Set(from.paths.map((path) => dirname(resolve(path))));
-    function nameOf(path: string): string {
-      const [folder, name] = [basename(dirname(resolve(path))), basename(resolve(path))];
-      return folders.size > 1 && TABLE.test(name) && splitNamed(folder)
-        ? `${folder}/${name}`
-        : name;
-    }
+    const nameOf = shortNames(from.paths);
     let count = 0;
     await pipeline(async function* () {
       for await (const item of readPaths(from, nameOf)) {
@@ -106,11 +97,8 @@ export class Lab {
 
   /** A path is imported. Anything else is a name that the app knows. */
   async findModel(name: string, base = '.'): Promise<string> {
-    const path = resolve(base, name);
-    if (isShipped(name) || !existsSync(path)) {
-      if (/^[./~]|\.zip$/.test(name)) throw new Error(`${name}: there is no such file or folder.`);
-      return name;
-    }
+    const path = modelPathOf(name, base);
+    if (!path) return name;
     if (!(await stat(path)).isDirectory()) return this.importModel(path, [path]);
     const adapted = await localBaseOf(path);
     if (adapted) await this.importModel(adapted, await modelFilesIn(adapted));
@@ -128,10 +116,7 @@ export async function withLab<Result>(
   { profile, backend }: { profile?: string; backend: BackendChoice },
   work: (lab: Lab) => Promise<Result>,
 ): Promise<Result> {
-  const server = await serve(0, {
-    hub: process.env.HF_ENDPOINT ?? DEFAULT_HUB,
-    keepsDownloads: !profile,
-  });
+  const server = await serve(0, hubSettings().endpoint);
   const port = (server.address() as AddressInfo).port;
   let removeScratch = (): void => undefined;
   try {
@@ -165,11 +150,11 @@ export async function withLab<Result>(
       await page.waitForSelector('#automation', { state: 'attached' });
       const lab = new Lab(page, scratch, snapFolder !== undefined);
       await lab.call('configure', { backend, hub: `http://${HOST}/hub` });
-      const known = await readAdapterCache();
+      const known = await listChecks();
       if (known.length > 0) await lab.call('rememberChecks', known);
       const result = await work(lab);
       const checks = await lab.call('listChecks');
-      if (checks.length > known.length) await writeAdapterCache(checks);
+      if (checks.length > known.length) await rememberChecks(checks);
       return result;
     } finally {
       await context.close();

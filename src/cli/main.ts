@@ -1,21 +1,21 @@
 #!/usr/bin/env node
 // The command line's grammar. Each command loads only when it is called.
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+
 import { description, name as packageName, version } from '../../package.json';
-import { setAssetReader } from '../assets';
+
 import { PRECISIONS, SIZES, TASKS, type Case } from '../bench/cases';
 import type { BenchRequest } from '../bench/results';
+import { RULE_NAMES, type Rule } from '../conventions/rules';
 import { ROLES, type ColumnMap } from '../data/sources/columns';
 import { decodingSchema, type Decoding } from '../decoding/settings';
 import { PROFILED_MODELS, type ProfiledModel } from '../doctor/report';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 import { BITS } from '../model/declarations';
-import { STYLES } from '../python/styles';
+import { STYLES } from '../python/layout';
+import { useNode } from './platform';
 import { warn } from './progress';
-import { APP_FOLDER } from './server';
 
 const PORT = 4747;
 
@@ -46,7 +46,7 @@ const model = () =>
   new Option(
     '--model <model>',
     'writer, starter, a name on the hub, or the folder or archive of a model or an adapter',
-  ).default('starter');
+  );
 const bits = () =>
   new Option('--bits <number>', `keep the model's weights in ${BITS.join(', ')} bits`).argParser(
     (text) => {
@@ -69,6 +69,25 @@ const exclude = () =>
   new Option('--exclude <pattern>', 'leave out files, as .gitignore would').argParser(
     (pattern, earlier: string[] | undefined) => [...(earlier ?? []), pattern],
   );
+
+const rules = (flags: string, help: string) =>
+  new Option(flags, `${help}: ${RULE_NAMES.join(', ')}`).argParser(
+    (text, earlier: Rule[] | undefined) => {
+      const named = text.split(',').map((name) => RULE_NAMES.find((rule) => rule === name));
+      if (!named.every((rule) => rule !== undefined))
+        throw new InvalidArgumentError(`The rules are: ${RULE_NAMES.join(', ')}.`);
+      return [...(earlier ?? []), ...named];
+    },
+  );
+
+/** The options that say which definitions a command is about. */
+const withScope = (command: Command) =>
+  command
+    .argument('<path...>', 'Python files or folders')
+    .option('--since <ref>', 'only what has changed since this commit, branch or tag')
+    .addOption(rules('--document <rule>', 'do not leave these alone'))
+    .addOption(rules('--skip <rule>', 'leave these alone'))
+    .addOption(exclude());
 
 interface Options extends Partial<
   Pick<Decoding, 'beams' | 'lengthPenalty' | 'repetitionPenalty' | 'minConfidence'>
@@ -163,7 +182,7 @@ program
   .command('evaluate')
   .description("score a model on a data set's documented functions")
   .argument('<path...>', 'anything that extract reads')
-  .addOption(model())
+  .addOption(model().default('starter'))
   .addOption(bits())
   .option('--json', 'print JSON')
   .option('--beams <number>', "in place of the model's own setting", decodingSetting('beams'))
@@ -189,20 +208,28 @@ program
     ).evaluate(sourceOf(paths, options), decoding, options);
   });
 
-program
-  .command('suggest')
+withScope(program.command('suggest'))
   .description('write the docstrings that Python files lack, as a unified diff')
-  .argument('<path...>', 'Python files or folders')
-  .addOption(model())
-  .addOption(bits())
-  .addOption(minConfidence())
-  .option('--all', 'leave out no summary, however unsure or faulty')
   .option('--write', 'change the files in place')
+  .option('--update', 'mend stale sections too')
+  .option('--all', 'document everything, whatever the rules and the confidence')
+  .option('--summary-only', 'write no sections')
   .addOption(new Option('--style <name>', "in place of the project's own").choices(STYLES))
+  .option('--json', 'print a line of JSON for each suggestion, in place of the diff')
+  .addOption(model())
+  .addOption(minConfidence())
+  .addOption(bits())
   .addOption(backend())
-  .addOption(exclude())
   .action(async (paths: string[], options: Options) =>
     (await import('./commands/suggest')).suggest(paths, options),
+  );
+
+withScope(program.command('check'))
+  .description('report missing and stale docstrings, and exit with 1 if there are any')
+  .option('--all', 'ask for every docstring, whatever the rules')
+  .option('--json', 'print a line of JSON for each finding')
+  .action(async (paths: string[], options: Options) =>
+    (await import('./commands/check')).check(paths, options),
   );
 
 program
@@ -248,7 +275,7 @@ program
 const { npm_package_name: running, npm_lifecycle_event: script, INIT_CWD } = process.env;
 if (running === packageName && script === 'lab' && INIT_CWD) process.chdir(INIT_CWD);
 
-setAssetReader((path) => readFile(join(APP_FOLDER, path)));
+useNode();
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on('error', ({ code }: NodeJS.ErrnoException) =>
   process.exit(code === 'EPIPE' ? 0 : 1),

@@ -1,13 +1,11 @@
 // Serves the built app on loopback, with the headers that let WASM use threads.
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { fileURLToPath } from 'node:url';
+
 import sirv from 'sirv';
 import { CONTENT_POLICY } from '../policy';
-import type { RelayOptions } from './relay';
-
-/** The command line is built into dist/cli, beside the app. */
-export const APP_FOLDER = fileURLToPath(new URL(/* @vite-ignore */ '../app/', import.meta.url));
+import { APP_FOLDER } from './platform';
+import { relayTo } from './relay';
 
 const HEADERS = new Map([
   ['Cross-Origin-Opener-Policy', 'same-origin'],
@@ -16,10 +14,10 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-/** With `relayed`, requests under /hub/ are passed on to the hub. */
-export async function serve(port: number, relayed?: RelayOptions): Promise<Server> {
+/** Requests under /hub/ are passed on to `hub`, if it is given. */
+export async function serve(port: number, hub?: string): Promise<Server> {
   const files = sirv(APP_FOLDER, { dev: true, etag: true });
-  const relay = relayed && (await import('./relay')).relayTo(relayed);
+  const relay = hub === undefined ? undefined : relayTo(hub);
   const server = createServer((request, response) => {
     for (const [name, value] of HEADERS) response.setHeader(name, value);
     if (relay && request.url?.startsWith('/hub/')) {

@@ -1,6 +1,6 @@
 // The starter corpus: CPython's standard library, as the build packs it. A module is a project.
 import { unzipSync, type Unzipped } from 'fflate';
-import { readAsset } from '../assets';
+import { platform } from '../platform/platform';
 import { isProblem, type Row } from './rows';
 import { fromBytes } from './sources/bytes';
 import { readSources } from './sources/read';
@@ -8,7 +8,7 @@ import { readSources } from './sources/read';
 export const moduleOf = (path: string): string => path.split(/[/.]/, 1)[0];
 
 export const starterFiles = async (): Promise<Unzipped> =>
-  unzipSync(await readAsset('generated/starter-corpus.zip'));
+  unzipSync(await platform().readAsset('generated/starter-corpus.zip'));
 
 async function load(): Promise<Row[]> {
   const files = await starterFiles();

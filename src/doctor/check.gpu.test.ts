@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { gpuDevice } from '../engine/webgpu/device';
 import { TUNINGS } from '../engine/webgpu/tuning';
 
+import { platform } from '../platform/platform';
 import { announce } from './notices';
 import { openChecked, reopenFor } from './openChecked';
 import { breakShaders } from './testing/breakShaders';
@@ -17,8 +18,9 @@ vi.mock('./rememberedChecks', () => ({
 
 vi.mock('../engine/ops/matmul/trial', () => ({ runTrial: async () => TUNINGS.software }));
 
-beforeEach(() => {
-  const requestAdapter = navigator.gpu.requestAdapter.bind(navigator.gpu);
+beforeEach(async () => {
+  const real = await platform().gpu(true);
+  const requestAdapter = () => real.requestAdapter();
   const gpu = {
     async requestAdapter() {
       const adapter = await requestAdapter();
@@ -30,15 +32,13 @@ beforeEach(() => {
       };
     },
   };
-  const locks = { request: (_, work) => work() };
-  vi.stubGlobal('navigator', { gpu, locks, hardwareConcurrency: 1, userAgent: 'test' });
+  vi.spyOn(platform(), 'gpu').mockResolvedValue(gpu);
 
   remembered.clear();
   announce.mockClear();
 });
 afterEach(() => {
   vi.restoreAllMocks();
-  vi.unstubAllGlobals();
 });
 
 test('a sound adapter passes and is used, and nothing is said', async () => {

@@ -15,6 +15,9 @@ export function announce(notice: Notice): void {
   channel.close();
 }
 
-export function onNotice(listener: (notice: Notice) => void): void {
-  new BroadcastChannel(CHANNEL).onmessage = ({ data }: MessageEvent<Notice>) => listener(data);
+/** Returns a function that stops listening. */
+export function onNotice(listener: (notice: Notice) => void): () => void {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.onmessage = ({ data }: MessageEvent<Notice>) => listener(data);
+  return () => channel.close();
 }

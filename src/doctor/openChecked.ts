@@ -1,4 +1,4 @@
-// Opens the device for a job. Before its first job, a GPU is tuned and checked, and the browser keeps the outcome.
+// Opens the device for a job. Before its first job, a GPU is tuned and checked, and the outcome is kept.
 
 import {
   chooseBackend,
@@ -10,6 +10,7 @@ import type { DeviceInfo } from '../engine/device';
 import { openDevice } from '../engine/openDevice';
 import { runTrial } from '../engine/ops/matmul/trial';
 import { gpuDevice, type GpuSettings } from '../engine/webgpu/device';
+import { platform } from '../platform/platform';
 import type { Run } from '../training/run';
 import { checkAdapter, describeStepDown, passed, type Check } from './check';
 import { announce } from './notices';
@@ -30,7 +31,7 @@ export async function fastestSettings(subgroups?: boolean): Promise<GpuSettings>
 function checkOnce(adapter: GPUAdapter, subgroups?: boolean): Promise<Check> {
   const key = keyOf(adapter, subgroups);
   // Two workers that start together would spoil each other's timing.
-  return navigator.locks.request('adapter check', async () => {
+  return platform().withLock('adapter check', async () => {
     const known = await recallCheck(key);
     if (known) return known;
     const check = await checkAdapter(await fastestSettings(subgroups));

@@ -1,29 +1,34 @@
-// The outcomes of checks, which hold for one version of the lab, one browser and one adapter.
-import { clear, createStore, entries, get, setMany } from 'idb-keyval';
+// The outcomes of checks, which hold for one version of the lab, one browser or Node, and one adapter.
+
 import { version } from '../../package.json';
 import { describeAdapter } from '../engine/chooseBackend';
+import { platform } from '../platform/platform';
 import type { Check } from './check';
 
 export type RememberedChecks = [key: string, check: Check][];
-
-const store = () => createStore('docstring-lab-tuning', 'trials');
 
 /** `subgroups` is set where a run has overruled the trial. */
 export const keyOf = (adapter: GPUAdapter, subgroups?: boolean): string =>
   JSON.stringify([
     version,
     describeAdapter(adapter),
-    navigator.userAgent,
+    platform().name,
     [...adapter.features].sort(),
     subgroups,
   ]);
 
-export const recallCheck = (key: string): Promise<Check | undefined> => get(key, store());
+export const listChecks = () => platform().memo.entries() as Promise<RememberedChecks>;
 
-export const listChecks = (): Promise<RememberedChecks> => entries(store());
+export const recallCheck = async (key: string): Promise<Check | undefined> =>
+  new Map(await listChecks()).get(key);
 
 /** With a full disk, an adapter is simply checked again next time. */
 export const rememberChecks = (checks: RememberedChecks): Promise<void> =>
-  setMany(checks, store()).catch(() => undefined);
+  platform()
+    .memo.add(checks)
+    .catch(() => undefined);
 
-export const forgetChecks = (): Promise<void> => clear(store());
+export const forgetChecks = (): Promise<void> =>
+  platform()
+    .memo.clear()
+    .catch(() => undefined);

@@ -1,16 +1,17 @@
 // Chooses between WebGPU and WASM. It loads neither, so the page may ask too.
+import { platform } from '../platform/platform';
 import type { BackendName } from './device';
 
 export type BackendChoice = BackendName | 'auto';
 
-export async function findAdapter(): Promise<GPUAdapter | null> {
-  const gpu = (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+export async function findAdapter(evenEmulated = true): Promise<GPUAdapter | null> {
+  const gpu = await platform().gpu(evenEmulated);
   return (await gpu?.requestAdapter({ powerPreference: 'high-performance' })) ?? null;
 }
 
 export async function needAdapter(): Promise<GPUAdapter> {
   const adapter = await findAdapter();
-  if (!adapter) throw new Error('This browser offers no WebGPU adapter. Use the WASM backend.');
+  if (!adapter) throw new Error(platform().noGpu);
   return adapter;
 }
 
@@ -27,6 +28,6 @@ export function isSoftware({ info }: GPUAdapter): boolean {
 /** `auto` takes WebGPU only on real hardware: a software adapter is far slower than WASM. */
 export async function chooseBackend(choice: BackendChoice): Promise<BackendName> {
   if (choice !== 'auto') return choice;
-  const adapter = await findAdapter();
+  const adapter = await findAdapter(false);
   return adapter && !isSoftware(adapter) ? 'webgpu' : 'wasm';
 }

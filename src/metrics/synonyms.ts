@@ -1,6 +1,6 @@
 // WordNet's synonyms, from the list of synsets that the build makes.
 import { gunzipSync, strFromU8 } from 'fflate';
-import { readAsset } from '../assets';
+import { platform } from '../platform/platform';
 
 export type Synonyms = (word: string) => ReadonlySet<string>;
 
@@ -32,7 +32,7 @@ const BASE_VERBS = new Map(
 );
 
 async function load(): Promise<Synonyms> {
-  const text = strFromU8(gunzipSync(await readAsset('generated/synsets.bin')));
+  const text = strFromU8(gunzipSync(await platform().readAsset('generated/synsets.bin')));
   // Each line is a part of speech and a word, a tab, and the words that share a synset with it.
   const entries = new Map(text.split('\n').map((line) => line.split('\t') as [string, string]));
   const known = new Map<string, Set<string>>();

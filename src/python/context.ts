@@ -3,7 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import { docstringOf, functionCode } from './functions';
 import { cleanDocstring } from './literal';
 import { partsOf } from './parser';
-import { decoratorsOf } from './signature';
+import { decoratorsOf, ownerOf } from './signature';
 
 const LINE_CHARACTERS = 120;
 const MOST_DECORATORS = 3;
@@ -40,9 +40,7 @@ export function moduleNameOf(path: string): string {
 export function contextOf(definition: Node, path: string): string {
   const module = moduleNameOf(path);
   const lines = module ? [`# Module ${module}`] : [];
-  let owner = definition.parent;
-  while (owner && !['class_definition', 'function_definition'].includes(owner.type))
-    owner = owner.parent;
+  const owner = ownerOf(definition);
   if (owner) {
     const header = owner.type === 'class_definition' ? classHeader(owner) : `def ${nameOf(owner)}`;
     lines.push(`# In ${[header, summaryOf(owner)].filter(Boolean).join(': ')}`);

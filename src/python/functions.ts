@@ -26,32 +26,39 @@ export interface Subject {
 
 function stringValue(node: Node): string | undefined {
   if (node.type === 'string') return literalValue(node.text);
+  if (!/^(concatenated_string|parenthesized_expression|expression_statement)$/.test(node.type))
+    return undefined;
   const parts = partsOf(node);
   if (node.type === 'concatenated_string') {
     const values = parts.map(stringValue);
     return values.includes(undefined) ? undefined : values.join('');
   }
-  const wraps =
-    node.type === 'parenthesized_expression' ||
-    (node.type === 'expression_statement' && node.childCount === 1);
+  const wraps = node.type === 'parenthesized_expression' || node.childCount === 1;
   return wraps && parts.length === 1 ? stringValue(parts[0]) : undefined;
 }
 
 interface Docstring {
   statement: Node;
   value: string;
-  alone: boolean;
+}
+
+/** Comments may stand anywhere. */
+function pastComments(node: Node | null | undefined): Node | undefined {
+  while (node?.isExtra) node = node.nextNamedSibling;
+  return node ?? undefined;
+}
+
+/** Much faster than listing them all. */
+export function firstStatementOf(definition: Node): Node | undefined {
+  const body = definition.type === 'module' ? definition : definition.childForFieldName('body');
+  return pastComments(body?.firstNamedChild);
 }
 
 /** Of a function, a class or a module. */
 export function docstringOf(definition: Node): Docstring | undefined {
-  const statements = partsOf(
-    definition.type === 'module' ? definition : definition.childForFieldName('body'),
-  );
-  const value = statements.length > 0 ? stringValue(statements[0]) : undefined;
-  return value === undefined
-    ? undefined
-    : { statement: statements[0], value, alone: statements.length === 1 };
+  const statement = firstStatementOf(definition);
+  const value = statement && stringValue(statement);
+  return statement && value !== undefined ? { statement, value } : undefined;
 }
 
 export function dottedName(definition: Node): string {
@@ -73,7 +80,8 @@ export function withoutDocstring(
   if (!docstring) return source.slice(start, end);
   const before = source.slice(start, docstring.statement.startIndex);
   const after = source.slice(docstring.statement.endIndex, end);
-  return docstring.alone ? `${before}pass${after}` : before + after.replace(/^[ \t]*;?\s*/, '');
+  const isAlone = !pastComments(docstring.statement.nextNamedSibling);
+  return isAlone ? `${before}pass${after}` : before + after.replace(/^[ \t]*;?\s*/, '');
 }
 
 export interface FoundFunction extends PythonFunction {
@@ -82,9 +90,13 @@ export interface FoundFunction extends PythonFunction {
 }
 
 /** From `def` on, moved to the left margin, without the docstring. */
-export function functionCode(source: string, definition: Node): string {
+export function functionCode(
+  source: string,
+  definition: Node,
+  docstring = docstringOf(definition),
+): string {
   const { startIndex, endIndex, startPosition } = definition;
-  const code = withoutDocstring(source, docstringOf(definition), startIndex, endIndex);
+  const code = withoutDocstring(source, docstring, startIndex, endIndex);
   const margin =
     /^[ \t]*/.exec(source.slice(startIndex - startPosition.column, startIndex))?.[0] ?? '';
   return code.replace(/\r\n?/g, '\n').replaceAll(`\n${margin}`, '\n');
@@ -95,7 +107,7 @@ export function describeFunction(source: string, definition: Node, lines: Lines)
   return {
     name: dottedName(definition),
     line: lines.lineOf(definition),
-    code: functionCode(source, definition),
+    code: functionCode(source, definition, docstring),
     docstring: docstring ? cleanDocstring(docstring.value) : null,
     errorLine: lines.errorLineOf(definition),
   };

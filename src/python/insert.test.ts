@@ -5,7 +5,6 @@ import { listDefinitions } from './definitions';
 import { insertDocstrings } from './insert';
 import { loadParser } from './parser';
 import { repair } from './repair';
-import { composeDocstring, detectStyle, STYLES } from './styles';
 
 const parse = await loadParser();
 const insert = (text, value = 'Do it.') =>
@@ -34,7 +33,7 @@ test.each([
   [
     'nesting and decorators',
     '@a\ndef f():\n @b\n def g():\n  pass\n',
-    '@a\ndef f():\n """Do it."""\n @b\n def g():\n  """Do it."""\n  pass\n',
+    '@a\ndef f():\n """Do it."""\n\n @b\n def g():\n  """Do it."""\n  pass\n',
   ],
   [
     'tabs, CRLF and a BOM',
@@ -125,48 +124,32 @@ test('whatever a file holds, its logical lines and their repair keep every posit
   );
 });
 
-const SOURCE = `class A:
-    def fetch(self, url: str, /, *parts, tries=3, **more: int) -> bytes:
-        def inner():
-            yield 1
-            raise KeyError
-        if not url:
-            raise errors.BadUrl(url) from None
-        raise problem
-        return body`;
-const { signature } = listDefinitions(parse, SOURCE).functions[0];
-
 test.each([
   [
-    'google',
-    'Args:\n    url (str):\n    *parts:\n    tries: Defaults to 3.\n    **more (int):\n\nReturns:\n    bytes: ``body``\n\nRaises:\n    errors.BadUrl:',
+    'a blank line under the header',
+    'def f():\n\n    return 1\n',
+    'def f():\n    """Do it."""\n    return 1\n',
   ],
   [
-    'numpy',
-    'Parameters\n----------\nurl : str\n*parts\ntries\n    Defaults to 3.\n**more : int\n\nReturns\n-------\nbytes\n    ``body``\n\nRaises\n------\nerrors.BadUrl',
+    'stubs in a row',
+    'def f(): ...\n# Why\ndef g(): ...\n',
+    'def f():\n    """Do it."""\n    ...\n\n\n# Why\ndef g():\n    """Do it."""\n    ...\n',
   ],
-  [
-    'sphinx',
-    ':param url:\n:type url: str\n:param parts:\n:param tries: Defaults to 3.\n:param more:\n:type more: int\n:returns: ``body``\n:rtype: bytes\n:raises errors.BadUrl:',
-  ],
-])("%s sections come from the function's own syntax", (style, sections) => {
-  expect(composeDocstring({ text: 'Fetch.' }, signature, style)).toBe(`Fetch.\n\n${sections}`);
+])('blank lines are as a formatter wants them, with %s', (_, before, after) =>
+  expect(insert(before)).toBe(after),
+);
+
+test('a backslash makes a raw literal', () => {
+  expect(insert('def f():\n  pass', 'Split at \\n.')).toContain('r"""Split at \\n."""');
 });
 
-test('a generator yields, and a static method keeps its first parameter', () => {
-  const {
-    functions: [{ signature: own }],
-  } = listDefinitions(
-    parse,
-    'class A:\n @staticmethod\n def f(rows) -> Iterator[Row]:\n  yield from rows',
-  );
-  expect(composeDocstring({ text: 'Go.' }, own, 'google')).toBe(
-    'Go.\n\nArgs:\n    rows:\n\nYields:\n    Row',
-  );
-});
-
-test.each(STYLES)('the %s style is recognised', (style) => {
-  expect(detectStyle(['Plain.', composeDocstring({ text: 'Fetch.' }, signature, style)])).toBe(
-    style,
+test('a docstring can take the place of a placeholder, but not of one that has a meaning or a comment', () => {
+  const text =
+    'def a(): ...\n\n\ndef b():\n    # Later\n    pass\nclass P(Protocol):\n    def c(self): ...\n';
+  const result = insertDocstrings(parse, text, new Map([0, 1, 2].map((index) => [index, 'It.'])), {
+    replacesPlaceholder: true,
+  });
+  expect(result).toBe(
+    'def a():\n    """It."""\n\n\ndef b():\n    """It."""\n    # Later\n    pass\nclass P(Protocol):\n    def c(self):\n        """It."""\n        ...\n',
   );
 });

@@ -1,6 +1,6 @@
 // Python's syntax tree, by tree-sitter.
 import { Language, Parser, type Node, type Tree } from 'web-tree-sitter';
-import { readAsset } from '../assets';
+import { platform } from '../platform/platform';
 import { repair, withoutData } from './repair';
 
 /** Lines count from 1. A node's own row is not to be trusted, as a repair may join lines. */
@@ -36,9 +36,9 @@ function linesOf(source: string, lost: readonly number[]): Lines {
 }
 
 async function load(): Promise<Parse> {
-  await Parser.init({ wasmBinary: await readAsset('generated/tree-sitter.wasm') });
+  await Parser.init({ wasmBinary: await platform().readAsset('generated/tree-sitter.wasm') });
   const parser = new Parser().setLanguage(
-    await Language.load(await readAsset('generated/python.wasm')),
+    await Language.load(await platform().readAsset('generated/python.wasm')),
   );
   /** The tree of `standIn`, whose nodes give the text that `source` has in their place. */
   function treeOf(standIn: string, source = standIn): Tree {

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SEEDED } from '../testing/sources';
+import { STYLES, USUAL_LAYOUT } from './layout';
 import { placeKey, placesOf } from './places';
 import { readDescriptions } from './sections';
-import { composeDocstring, STYLES } from './styles';
+import { composeDocstring } from './styles';
 
 const EXPECTED = {
   'parameter url': 'Where to look: any scheme will do.',
@@ -54,7 +55,9 @@ test.each(STYLES)('what is composed in the %s style reads back', (style) => {
       fc.record(Object.fromEntries(keys.map((key) => [key, sentence]))),
       (descriptions) => {
         expect(
-          readDescriptions(composeDocstring({ text: 'Go.', descriptions }, signature, style)),
+          readDescriptions(
+            composeDocstring({ text: 'Go.', descriptions }, signature, { ...USUAL_LAYOUT, style }),
+          ),
         ).toEqual({ ...descriptions });
       },
     ),

@@ -1,102 +1,121 @@
-// The three usual layouts of a docstring: recognising them, and writing their sections.
-import { placeKey, type Descriptions, type Place } from './places';
-import type { Outcome, Signature } from './signature';
+// Writes a docstring's sections in each of the three usual styles.
+import type { Layout, Style } from './layout';
+import { placeKey, placesOf, type Descriptions, type Place } from './places';
+import type { Signature } from './signature';
+import { openingOf, wrap } from './wrap';
 
-export const STYLES = ['google', 'numpy', 'sphinx'] as const;
-export type Style = (typeof STYLES)[number];
+type Kind = Place['kind'];
 
-const MARKS: Record<Style, RegExp> = {
-  google: /^\s*(Args|Arguments|Returns|Yields|Raises):\s*$/m,
-  numpy: /^\s*(Parameters|Returns|Yields|Raises)\s*\n\s*-{3,}/m,
-  sphinx: /^\s*:(param|returns?|rtype|raises?)\b/m,
+/** A place, with all that is said of it. */
+export interface Item extends Place {
+  type?: string;
+  text: string;
+}
+
+const INDENT = '    ';
+const QUOTES = 3;
+const TITLES = { returns: 'Returns', yields: 'Yields', raises: 'Raises' };
+const FIELDS: Record<Kind, [description: string, type: string]> = {
+  parameter: ['param', 'type'],
+  returns: ['returns', 'rtype'],
+  yields: ['yields', 'ytype'],
+  raises: ['raises', ''],
 };
 
-/** The style that most of these docstrings have, and Google's if none has one. */
-export function detectStyle(docstrings: readonly string[]): Style {
-  const votes = (style: Style) => docstrings.filter((text) => MARKS[style].test(text)).length;
-  return STYLES.toSorted((a, b) => votes(b) - votes(a))[0];
-}
-
-/** One line of a section, with whatever is known of it. */
-interface Entry {
-  name: string;
-  type?: string;
-  text?: string;
-}
-type Entries = Record<Place['kind'], Entry[]>;
-
 const join = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(' ');
-const indented = (lines: (string | undefined)[]) =>
-  lines.filter(Boolean).map((line) => `    ${line}`);
 
-/** A result that has no description is given by its expression, where that is short. */
-function entriesOf(signature: Signature, descriptions: Descriptions): Entries {
-  const textOf = (kind: Place['kind'], name = '') => descriptions[placeKey({ kind, name })];
-  const valueOf = ({ type, expression }: Outcome) =>
-    expression ? `\`\`${expression}\`\`` : type ? undefined : 'The result.';
-  const outcome = (kind: 'returns' | 'yields') => {
-    const given = signature[kind];
-    return given ? [{ name: '', type: given.type, text: textOf(kind) || valueOf(given) }] : [];
-  };
-  return {
-    parameter: signature.parameters.map(({ name, type, default: value }) => ({
-      name,
-      type,
-      text: join(textOf('parameter', name), value && `Defaults to ${value}.`),
-    })),
-    returns: outcome('returns'),
-    yields: outcome('yields'),
-    raises: signature.raises.map((name) => ({ name, text: textOf('raises', name) })),
-  };
+interface Drawing {
+  title(kind: Kind): string[];
+  item(item: Item, width: number): string[];
 }
 
-function google({ parameter, returns, yields, raises }: Entries): string[][] {
-  const section = (title: string, lines: string[]) =>
-    lines.length > 0 ? [`${title}:`, ...indented(lines)] : [];
-  const named = ({ name, type, text }: Entry) => join(`${join(name, type && `(${type})`)}:`, text);
-  const outcome = ({ type, text }: Entry) => [type, text].filter(Boolean).join(': ');
-  return [
-    section('Args', parameter.map(named)),
-    section('Returns', returns.map(outcome)),
-    section('Yields', yields.map(outcome)),
-    section('Raises', raises.map(named)),
-  ];
-}
-
-function numpy({ parameter, returns, yields, raises }: Entries): string[][] {
-  const section = (title: string, lines: string[]) =>
-    lines.length > 0 ? [title, '-'.repeat(title.length), ...lines] : [];
-  const named = ({ name, type, text }: Entry) => [
-    join(name, type && `: ${type}`),
-    ...indented([text]),
-  ];
-  const outcome = ({ type, text }: Entry) => [type ?? 'object', ...indented([text])];
-  return [
-    section('Parameters', parameter.flatMap(named)),
-    section('Returns', returns.flatMap(outcome)),
-    section('Yields', yields.flatMap(outcome)),
-    section('Raises', raises.flatMap(named)),
-  ];
-}
-
-function sphinx({ parameter, returns, yields, raises }: Entries): string[][] {
-  const fields =
-    (field: string, typeField: string) =>
-    ({ name, type, text }: Entry) => {
-      const bare = name.replace(/^\*+/, '');
-      return [
-        join(`:${join(field, bare)}:`, text),
-        ...(type ? [`:${join(typeField, bare)}: ${type}`] : []),
-      ];
-    };
-  return [
-    [
-      ...parameter.flatMap(fields('param', 'type')),
-      ...returns.flatMap(fields('returns', 'rtype')),
-      ...yields.flatMap(fields('yields', 'ytype')),
-      ...raises.flatMap(fields('raises', 'type')),
+export const DRAWINGS: Record<Style, Drawing> = {
+  google: {
+    title: (kind) => [`${kind === 'parameter' ? 'Args' : TITLES[kind]}:`],
+    item({ name, type, text }, width) {
+      if (name)
+        return wrap(text, width, `${INDENT}${join(name, type && `(${type})`)}:`, INDENT + INDENT);
+      // Napoleon takes whatever stands before a colon for the type.
+      return type
+        ? wrap(text, width, `${INDENT}${type}:`, INDENT)
+        : wrap(text.replaceAll(': ', ', '), width, INDENT);
+    },
+  },
+  numpy: {
+    title(kind) {
+      const title = kind === 'parameter' ? 'Parameters' : TITLES[kind];
+      return [title, '-'.repeat(title.length)];
+    },
+    item: ({ name, type, text }, width) => [
+      name ? join(name, type && `: ${type}`) : (type ?? 'object'),
+      ...wrap(text, width, INDENT),
     ],
-  ];
+  },
+  sphinx: {
+    title: () => [],
+    item({ kind, name, type, text }, width) {
+      const [field, typeField] = FIELDS[kind].map(
+        (title) => `:${join(title, name.replaceAll('*', '\\*'))}:`,
+      );
+      return [...wrap(text, width, field, INDENT), ...(type ? [`${typeField} ${type}`] : [])];
+    },
+  },
+};
+
+/** For a place that has no description: as little as is sure to be true. */
+function plainText({ kind, name }: Place): string {
+  if (kind === 'returns') return 'The result.';
+  if (kind === 'yields') return 'The next item.';
+  if (kind === 'raises') return 'If the call fails.';
+  if (name.startsWith('**')) return 'Further keyword arguments.';
+  if (name.startsWith('*')) return 'Further positional arguments.';
+  return `The ${name.replaceAll('_', ' ').trim()}.`;
+}
+
+function withDefault(text: string, value: string | undefined): string {
+  if (value === undefined || /\bdefaults? (to|is)\b/i.test(text)) return text;
+  // These would be markup in reStructuredText.
+  return `${text} Defaults to ${/[*`|\\]|_$/.test(value) ? `\`\`${value}\`\`` : value}.`;
+}
+
+export function itemsOf(
+  signature: Signature,
+  descriptions: Descriptions,
+  { style, parameterTypes, resultTypes }: Layout,
+): Item[] {
+  return placesOf(signature).map((place) => {
+    const { kind, name } = place;
+    const text = descriptions[placeKey(place)]?.trim() || plainText(place);
+    if (kind === 'raises') return { ...place, text };
+    // NumPy's style has no way to leave out a result's type.
+    if (kind !== 'parameter')
+      return {
+        ...place,
+        text,
+        type: resultTypes || style === 'numpy' ? signature[kind]?.type : undefined,
+      };
+    const parameter = signature.parameters.find((one) => one.name === name);
+    const type = parameterTypes ? parameter?.type : undefined;
+    return { ...place, text: withDefault(text, parameter?.default), type };
+  });
+}
+
+/** Paragraphs of lines. Sphinx's fields make one between them. */
+function drawSections(items: readonly Item[], style: Style, width: number): string[][] {
+  const { title, item } = DRAWINGS[style];
+  const sections = [...new Set(items.map(({ kind }) => kind))].map((kind) => [
+    ...title(kind),
+    ...items.filter((one) => one.kind === kind).flatMap((one) => item(one, width)),
+  ]);
+  return style === 'sphinx' && sections.length > 0 ? [sections.flat()] : sections;
+}
+
+/** Whether no name or type is too long for a line. `indent` is that of the docstring. */
+export function frameFits(signature: Signature, layout: Layout, indent: number): boolean {
+  const width = layout.lineLength - indent;
+  return drawSections(itemsOf(signature, {}, layout), layout.style, width)
+    .flat()
+    .every(({ length }) => length <= width);
 }
 
 /** The words of a docstring, in no style. */
@@ -106,13 +125,38 @@ export interface Wording {
   descriptions?: Descriptions;
 }
 
-/** A docstring's value, with no margin. */
+/** The length of the longest summary that fits its line. With no sections, the closing quotes are on it too. */
+export const summaryRoom = ({ lineLength }: Layout, indent: number, hasSections: boolean): number =>
+  lineLength - indent - (hasSections ? QUOTES : 2 * QUOTES);
+
+/**
+ * Linters want a summary on one line. Of a longer one that line has the opening, and the whole
+ * follows as a paragraph.
+ */
+function drawSummary(text: string, room: number, width: number): string[][] {
+  if (text.length <= room) return [[text]];
+  const opening = openingOf(text, room);
+  if (!opening) return [wrap(text, width - QUOTES)];
+  const rest = text.startsWith(`${opening} `) ? text.slice(opening.length) : text;
+  return [[opening], wrap(rest, width)];
+}
+
+/** A docstring's value, with no margin. `indent` is how wide that will be. */
 export function composeDocstring(
   { text, descriptions = {} }: Wording,
   signature: Signature,
-  style: Style,
+  layout: Layout,
+  indent = INDENT.length,
 ): string {
-  const entries = entriesOf(signature, descriptions);
-  const sections = { google, numpy, sphinx }[style](entries).filter(({ length }) => length > 0);
-  return [text.trim(), ...sections.map((lines) => lines.join('\n'))].join('\n\n');
+  const width = layout.lineLength - indent;
+  const sections = drawSections(itemsOf(signature, descriptions, layout), layout.style, width);
+  const isRaw = [text, ...sections.flat()].some((line) => line.includes('\\'));
+  const room = summaryRoom(layout, indent, sections.length > 0) - Number(isRaw);
+  const value = [...drawSummary(text.trim(), room, width), ...sections]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+  const before = layout.summaryBelowQuotes && value.includes('\n') ? '\n' : '';
+  const after =
+    layout.blankLastLine && sections.length > 0 && layout.style !== 'sphinx' ? '\n' : '';
+  return before + value + after;
 }

@@ -11,6 +11,9 @@ const SAME_AS: Partial<Record<string, string>> = {
   pattern_list: 'tuple_pattern',
 };
 
+const PLACEHOLDER =
+  /block\((?:pass_statement\(\["pass"\]\)|expression_statement\(\["\.\.\."\]\))\)/g;
+
 function keyOf(node: Node): string {
   const { type } = node;
   if (type === 'parenthesized_expression') return partsOf(node).map(keyOf).join('');
@@ -30,6 +33,8 @@ function keyOf(node: Node): string {
   return `${SAME_AS[type] ?? type}${prefix}(${children.map(keyOf).join('')})`;
 }
 
-export function syntaxKey(parse: Parse, code: string): string {
-  return parse(code, keyOf);
+/** With `skipsPlaceholders`, a body that is only `pass` or `...` counts as empty. */
+export function syntaxKey(parse: Parse, code: string, skipsPlaceholders = false): string {
+  const key = parse(code, keyOf);
+  return skipsPlaceholders ? key.replace(PLACEHOLDER, 'block()') : key;
 }

@@ -86,7 +86,8 @@ export function storeLines(
 /** Tensors are read nearly in order, so a few chunks are kept at hand. */
 const CHUNKS_KEPT = 8;
 
-export function openFile({ size, chunks }: StoredFile): ByteSource {
+/** `chunkOf` says where its chunks are, if not in the database. */
+export function openFile({ size, chunks }: StoredFile, chunkOf = readChunk): ByteSource {
   const kept = new Map<number, Promise<Bytes>>();
   return {
     size,
@@ -94,7 +95,7 @@ export function openFile({ size, chunks }: StoredFile): ByteSource {
     async read(start, end) {
       const result = new Uint8Array(end - start);
       for (let index = Math.floor(start / CHUNK_BYTES); index * CHUNK_BYTES < end; index++) {
-        const chunk = kept.get(index) ?? readChunk(chunks[index]);
+        const chunk = kept.get(index) ?? chunkOf(chunks[index]);
         kept.delete(index);
         if (kept.set(index, chunk).size > CHUNKS_KEPT) kept.delete([...kept.keys()][0]);
         const base = index * CHUNK_BYTES;

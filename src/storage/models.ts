@@ -1,6 +1,6 @@
 // Models that the lab did not train: downloads from the hub, and folders that a person brought.
 import { isWebPage, type Hub, type HubFile } from '../data/hub/client';
-import { chunksOf, fromBytes, type ByteSource } from '../data/sources/bytes';
+import { chunksOf, type ByteSource } from '../data/sources/bytes';
 import { CHUNK_BYTES, identify } from '../data/sources/hash';
 import { ADAPTER_CONFIG, CONFIG, WEIGHTS, type ModelFolder } from '../model/files/folder';
 import { isAdapter, listFiles, openModel } from '../model/files/open';
@@ -36,13 +36,9 @@ async function openRemote(
   file: HubFile,
   convertible: boolean,
 ): Promise<ByteSource | undefined> {
-  if (/\.(json|txt)$/.test(file.path)) {
-    const bytes = await hub.whole(file);
-    return bytes && fromBytes(bytes);
-  }
   const conversion = file.path === WEIGHTS && convertible && CONVERSIONS[file.repository];
   return (
-    (await hub.open(file)) ?? (conversion ? hub.open({ ...file, revision: conversion }) : undefined)
+    (await hub.file(file)) ?? (conversion ? hub.open({ ...file, revision: conversion }) : undefined)
   );
 }
 

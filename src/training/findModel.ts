@@ -1,34 +1,18 @@
-// The names by which an experiment or a screen can refer to a model, and the bases of adapters.
-
+// The names by which an experiment or a screen can refer to a model in the browser's storage.
 import type { Hub } from '../data/hub/client';
-import { fromBytes } from '../data/sources/bytes';
-import { decodingFields, readGenerationConfig } from '../decoding/generationConfig';
-import type { Decoding } from '../decoding/settings';
-import { CONFIG, GENERATION_CONFIG, type ModelFolder } from '../model/files/folder';
-import { isAdapter, type ModelFiles } from '../model/files/open';
-import { openAdapter, type BaseReference } from '../model/files/peft';
-import { findWeightFiles, hashWeights, MODEL_WEIGHT_NAMES } from '../model/files/weightFiles';
-import { toJson } from '../model/files/write';
+import { CONFIG, type ModelFolder } from '../model/files/folder';
+import type { BaseReference } from '../model/files/peft';
 import { isHubName, isShipped, models } from '../storage/modelRecords';
 import { hubFolder, storedFolder, type DownloadProgress } from '../storage/models';
+import {
+  hashOfModel,
+  resolveModel,
+  STARTER_MODEL,
+  withDecoding,
+  type FoundModel,
+} from './resolveModel';
 import { parseTrainedName, runs, stages } from './run';
 import { shippedFolder } from './shippedModels';
-
-export const STARTER_MODEL = 'starter';
-
-function withDecoding(folder: ModelFolder, decoding: Decoding): ModelFolder {
-  async function file(name: string) {
-    if (name !== GENERATION_CONFIG) return folder.file(name);
-    const fields = { ...(await readGenerationConfig(folder)), ...decodingFields(decoding) };
-    return fromBytes(new TextEncoder().encode(toJson(fields)));
-  }
-  return { ...folder, file };
-}
-
-export interface FoundModel extends ModelFiles {
-  /** What the lab knows the base by. */
-  baseName: string;
-}
 
 /** `starter`, `writer`, `stage:ID/RUN` for one that a run trained, `folder:ID` for an import, or a hub name. */
 export async function findFolder(
@@ -59,35 +43,20 @@ async function findStoredBase({ name, hash }: BaseReference): Promise<string | u
   const trained = (await stages.entries()).map(([id, record]) => [`stage:${id}`, record] as const);
   for (const [id, record] of [...imported, ...trained]) {
     if (!record.files[CONFIG]) continue;
-    if (
-      (await hashWeights(await findWeightFiles(storedFolder(id, record), MODEL_WEIGHT_NAMES))) ===
-      hash
-    )
-      return id;
+    if ((await hashOfModel(storedFolder(id, record))) === hash) return id;
   }
   return undefined;
 }
 
-async function baseNameOf(adapter: ModelFolder): Promise<string> {
-  const { base } = await openAdapter(adapter);
-  const stored = await findStoredBase(base);
-  if (stored) return stored;
-  if (base.name === STARTER_MODEL) return base.name;
-  if (isHubName(base.name)) return base.revision ? `${base.name}@${base.revision}` : base.name;
-  throw new Error(
-    `${adapter.label} is an adapter for "${base.name}", which is neither here nor a name on the hub. Import that model's folder first, or on the command line put it beside the adapter's.`,
-  );
-}
-
-export async function findModel(
+export function findModel(
   name: string,
   hub: Hub,
   onProgress?: DownloadProgress,
 ): Promise<FoundModel> {
-  const folder = await findFolder(name, hub, onProgress);
-  if (!(await isAdapter(folder))) return { folder, base: folder, baseName: name };
-  const baseName = await baseNameOf(folder);
-  return { folder, base: await findFolder(baseName, hub, onProgress), baseName };
+  return resolveModel(name, {
+    folder: (wanted) => findFolder(wanted, hub, onProgress),
+    findBase: findStoredBase,
+  });
 }
 
 /** How an adapter should name its base, so that PEFT and another browser can find it. */

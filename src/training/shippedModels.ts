@@ -1,5 +1,5 @@
 // The two models whose files come with the lab.
-import { readAsset } from '../assets';
+import { platform } from '../platform/platform';
 import { fromBytes } from '../data/sources/bytes';
 import {
   ADAPTER_CONFIG,
@@ -23,6 +23,6 @@ export function shippedFolder(name: ShippedModel): ModelFolder {
   return {
     label: `the ${name} model`,
     file: async (file) =>
-      files.includes(file) ? fromBytes(await readAsset(`${name}/${file}`)) : undefined,
+      files.includes(file) ? fromBytes(await platform().readAsset(`${name}/${file}`)) : undefined,
   };
 }

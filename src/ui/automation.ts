@@ -1,24 +1,21 @@
 // What the command line asks of the page. It trains through the same session as the buttons do.
 // Large inputs arrive through a file input, and large results leave as downloads.
-import { proxy } from 'comlink';
+
 import type { BenchRequest } from '../bench/results';
-import type { Source } from '../data/source';
+
 import { chunksOf, streamOf } from '../data/sources/bytes';
 import { isFields } from '../data/sources/jsonShapes';
 
 import { onNotice } from '../doctor/notices';
 import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { ProfileRequest } from '../doctor/report';
-import type { Bits } from '../model/declarations';
-import type { Subject } from '../python/functions';
+
 import { fileOf } from '../storage/files';
 import type { Experiment } from '../training/experiment/schema';
 import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
 import { byName, chooseRun } from '../training/runNames';
 import type { ExportOptions } from '../training/transfer/modelArchive';
-import type { Draft } from '../writing/drafting';
-import type { EvaluationOptions } from '../writing/evaluate';
-import type { DraftOptions } from '../writing/writer';
+
 import { runBench } from './bench/runBench';
 import { download, pickedFrom } from './files';
 import { describeProgress } from './format';
@@ -42,12 +39,6 @@ const input = Object.assign(document.createElement('input'), {
   id: 'automation',
 });
 const given = () => pickedFrom(input.files ?? []);
-
-const showDownload = () =>
-  proxy((doing: string) => {
-    window.showProgress(doing);
-    return Promise.resolve();
-  });
 
 export interface ExportRequest extends ExportOptions {
   run?: string;
@@ -131,24 +122,6 @@ const automation = {
       ),
     );
   },
-  evaluate: ({
-    model,
-    bits,
-    source,
-    ...options
-  }: { model: string; bits?: Bits; source: Source } & EvaluationOptions) =>
-    inWorker('writing', async (api) => {
-      const { backend, adapter } = await api.open(
-        settings.backend,
-        settings.hub,
-        showDownload(),
-        bits,
-      );
-      const show = (done: number, total: number) => {
-        window.showProgress(`Writing: ${done} of ${total} functions`);
-      };
-      return { backend, adapter, ...(await api.evaluate(model, source, options, proxy(show))) };
-    }),
   bench: (request: BenchRequest) =>
     runBench(request, (_, doing) => {
       window.showProgress(`Timing ${doing}`);
@@ -157,24 +130,6 @@ const automation = {
   listChecks,
   diagnose: () => inWorker('doctor', (api) => api.diagnose()),
   profile: (request: ProfileRequest) => inWorker('doctor', (api) => api.profile(request)),
-  /** Reads a JSON list of subjects, and downloads one of their drafts. */
-  async downloadDrafts({
-    model,
-    bits,
-    ...options
-  }: { model: string; bits?: Bits } & DraftOptions): Promise<void> {
-    const subjects = JSON.parse(await given()[0].file.text()) as Subject[];
-    const drafts: Draft[] = [];
-    const collect = (batch: Draft[]) => {
-      drafts.push(...batch);
-      window.showProgress(`Writing: ${drafts.length} of ${subjects.length} docstrings`);
-    };
-    await inWorker('writing', async (api) => {
-      await api.open(settings.backend, settings.hub, showDownload(), bits);
-      await api.draftAll(model, subjects, options, proxy(collect));
-    });
-    download('drafts', JSON.stringify(drafts));
-  },
 };
 
 export type Automation = typeof automation;

@@ -10,6 +10,7 @@ import { placeCue, type Prompter } from '../model/prompt';
 import type { Subject } from '../python/functions';
 import { placeKey, type Descriptions, type Place } from '../python/places';
 import { withoutType } from '../python/sections';
+import type { NOT_IMPERATIVE } from './polish';
 
 export interface Candidate {
   text: string;
@@ -29,7 +30,7 @@ export interface Draft {
   /** Only those that have no fault. */
   descriptions: Descriptions;
   /** Why it is not offered, if it is not. */
-  withheld?: ProseFault | 'low confidence' | typeof UNREAD;
+  withheld?: ProseFault | 'low confidence' | typeof UNREAD | typeof NOT_IMPERATIVE;
 }
 
 /** `whole` goes on past a summary that is withheld, and `parameters` does so up to the last parameter. */

@@ -7,6 +7,7 @@ import { smoothedBleu } from '../metrics/smoothedBleu';
 
 import { listDefinitions } from '../python/definitions';
 import { docstringOf } from '../python/functions';
+import { USUAL_LAYOUT } from '../python/layout';
 import { loadParser, type Parse } from '../python/parser';
 import { signatureOfCode } from '../python/signature';
 import { composeDocstring } from '../python/styles';
@@ -78,7 +79,7 @@ export async function explain(
   const found = listDefinitions(parse, text).functions.find(({ scope }) => !scope);
   if (!found) throw new Error('Write a Python function, beginning with def.');
   const signature = signatureOfCode(parse, found.code);
-  const compose = (draft: Draft) => composeDocstring(draft, signature, 'google');
+  const compose = (draft: Draft) => composeDocstring(draft, signature, USUAL_LAYOUT);
   const {
     candidates,
     draft,

@@ -1,10 +1,13 @@
 // A person's progress through a project's suggestions, as it is stored.
+import type { RuleCounts } from '../conventions/rules';
 import type { Problem } from '../data/rows';
 import type { Subject } from '../python/functions';
-import type { Signature } from '../python/signature';
-import type { Style, Wording } from '../python/styles';
+import { USUAL_LAYOUT, type Style } from '../python/layout';
+import type { Wording } from '../python/styles';
 import { Table, type StoredRecord } from '../storage/database';
 import type { Draft } from './drafting';
+import type { Framing, Gap } from './gaps';
+import type { JudgedDefinition } from './project';
 
 /** A function, a class or a module, and where it is. */
 export interface Placed extends Subject {
@@ -14,11 +17,26 @@ export interface Placed extends Subject {
   name: string;
 }
 
-/** One that lacks a docstring. */
-export interface Gap extends Placed {
-  line: number;
-  signature: Signature;
+/** Reviews of earlier releases store no `framing`. */
+export interface SourceFile {
+  path: string;
+  /** As it is on disk, BOM and all. */
+  text: string;
+  definitions: JudgedDefinition[];
+  framing?: Framing;
 }
+
+export type KeyedGap = Gap & Placed;
+
+/** Reviews of earlier releases store no layout. The style is the one that the person chose. */
+export const inStyle = <Stored extends Partial<Pick<Gap, 'layout' | 'indent'>>>(
+  gap: Stored,
+  style: Style,
+) => ({
+  ...gap,
+  indent: gap.indent ?? 4,
+  layout: { ...USUAL_LAYOUT, ...gap.layout, style },
+});
 
 export interface Suggestion extends Wording, Pick<Draft, 'withheld'> {
   confidence: number;
@@ -38,6 +56,10 @@ export interface Review extends StoredRecord {
   /** The run that fine-tuned the model. */
   run?: string;
   documented: number;
+  /** How many definitions each rule leaves without a docstring. */
+  leftAlone?: RuleCounts;
+  /** The project's own threshold, in place of the model's. */
+  minConfidence?: number;
   problems: Problem[];
   suggestions: Partial<Record<string, Suggestion>>;
 }

@@ -1,4 +1,5 @@
 // The work behind a review: storing the project, making its training pairs, and writing its patch.
+import { foldersUnder } from '../conventions/roots';
 import { fingerprint } from '../data/duplicates';
 import { describeProblem, type FunctionRow } from '../data/rows';
 import { fromBytes } from '../data/sources/bytes';
@@ -6,17 +7,47 @@ import { isFolder, treeOf, type FileNode } from '../data/sources/tree';
 import { starterFiles } from '../data/starter';
 import { messageOf } from '../errors';
 import type { Definition } from '../python/definitions';
-import { insertDocstrings } from '../python/insert';
+import { USUAL_LAYOUT } from '../python/layout';
 import { loadParser } from '../python/parser';
-import { composeDocstring } from '../python/styles';
+
 import { importDataset, type Dataset } from '../storage/datasets';
 import { readLines, saving, storeLines } from '../storage/files';
-import { patchOf, readProject, type SourceFile } from './project';
+import { docstringFor, gapOf } from './gaps';
+import { patchOf, withDocstrings } from './patch';
+import { countLeftAlone, readProject, type ProjectFile } from './project';
 import { afterMoves, findMoves } from './rematch';
-import { isTaken, reviews, type Gap, type Placed, type Review } from './review';
+import {
+  inStyle,
+  isTaken,
+  reviews,
+  type KeyedGap,
+  type Placed,
+  type Review,
+  type SourceFile,
+} from './review';
 
 /** Namesakes with the same code share a key, and so a suggestion. */
 const keyOf = (path: string, { name, code }: Definition) => `${path}:${name}:${fingerprint(code)}`;
+
+/** Each definition's gap, if it has one, whatever the rules say of it. */
+function gapsIn({ path, definitions, framing = { layout: USUAL_LAYOUT } }: SourceFile) {
+  return definitions.flatMap((definition) => {
+    const gap = gapOf(path, definition, framing);
+    if (!gap) return [];
+    // A decision on a missing docstring is none on a later update of it.
+    const key = keyOf(path, definition) + (gap.stale ? `:${fingerprint(gap.stale.docstring)}` : '');
+    return { definition, gap: { ...gap, key } };
+  });
+}
+
+async function toStore(
+  { path, text, definitions, conventions }: ProjectFile,
+  root: string,
+): Promise<SourceFile> {
+  const { strictness, summaryOnly } = conventions.root.settings;
+  const framing = { layout: await conventions.layout(), strictness, summaryOnly };
+  return { path: path.slice(root.length), text, definitions, framing };
+}
 
 const placedIn = (files: readonly SourceFile[]): Placed[] =>
   files.flatMap(({ path, definitions }) =>
@@ -56,20 +87,12 @@ async function findEarlier(folder: string, functions: readonly Placed[]) {
 export async function openReview(nodes: FileNode[]): Promise<Review> {
   const tree = treeOf(nodes);
   const root = tree.length === 1 && isFolder(tree[0]) ? `${tree[0].name}/` : '';
-  const project = await readProject(tree);
-  const files = project.files.map((file) => ({ ...file, path: file.path.slice(root.length) }));
+  const project = await readProject(tree, foldersUnder(tree));
+  const files = await Promise.all(project.files.map((file) => toStore(file, root)));
   if (files.length === 0)
     throw new Error(
       project.problems.map(describeProblem).at(0) ?? 'There are no Python files in it.',
     );
-  const gaps = new Map<string, Gap>();
-  for (const { path, definitions } of files) {
-    for (const definition of definitions) {
-      const { name, line, code, context, scope, signature } = definition;
-      const key = keyOf(path, definition);
-      if (signature) gaps.set(key, { key, path, name, line, code, context, scope, signature });
-    }
-  }
   const functions = placedIn(files);
   const { name, review: earlier, placed } = await findEarlier(tree[0].name, functions);
   // A decided function that is gone may come back, as with a change of branch.
@@ -80,13 +103,20 @@ export async function openReview(nodes: FileNode[]): Promise<Review> {
   const moves = findMoves(await loadParser(), known, functions);
   const found = new Set([...functions.map(({ key }) => key), ...moves.map(({ from }) => from)]);
   const absent = known.filter(({ key }) => !found.has(key) && earlier?.suggestions[key]?.decision);
-  const documented = files
-    .flatMap(({ definitions }) => definitions)
-    .filter(({ docstring }) => docstring !== null).length;
+  const suggestions = afterMoves(earlier?.suggestions ?? {}, moves);
+  const gaps = new Map<string, KeyedGap>();
+  // What a person has decided stays, whatever the rules have come to say.
+  for (const { definition, gap } of files.flatMap(gapsIn))
+    if (!definition.leftFor || suggestions[gap.key]?.decision) gaps.set(gap.key, gap);
+  const definitions = files.flatMap((file) => file.definitions);
+  const [{ conventions }] = project.files;
+  const { style } = await conventions.layout();
   return saving(async () => {
     const read = {
       openedAt: Date.now(),
-      documented,
+      documented: definitions.filter(({ docstring }) => docstring !== null).length,
+      leftAlone: countLeftAlone(definitions),
+      minConfidence: conventions.root.settings.minConfidence,
       problems: project.problems,
       files: {
         sources: await storeLines(files),
@@ -94,7 +124,7 @@ export async function openReview(nodes: FileNode[]): Promise<Review> {
         absent: await storeLines(absent),
       },
     };
-    const fresh = { name, model: 'starter', suggestions: {}, style: project.style, ...read };
+    const fresh = { name, model: 'starter', suggestions: {}, style, ...read };
     await (earlier
       ? reviews.update(name, (review) => ({
           ...review,
@@ -121,14 +151,17 @@ export async function openExample(): Promise<Review> {
 
 /** The project's documented functions, and those whose suggestion was rewritten by hand. */
 export async function trainingPairs(review: Review): Promise<Dataset> {
-  const rows = (await readLines<SourceFile>(review, 'sources')).flatMap(({ path, definitions }) =>
-    definitions.flatMap((definition): FunctionRow[] => {
-      const { name, line, code, context, scope, signature } = definition;
-      const suggestion = review.suggestions[keyOf(path, definition)];
-      const isEdited = signature && suggestion?.decision === 'edited';
-      const docstring = isEdited
-        ? composeDocstring(suggestion, signature, review.style)
-        : definition.docstring;
+  const rows = (await readLines<SourceFile>(review, 'sources')).flatMap((file) => {
+    const { path, definitions } = file;
+    const edited = new Map<Definition, string>();
+    for (const { definition, gap } of gapsIn(file)) {
+      const suggestion = review.suggestions[gap.key];
+      if (suggestion?.decision === 'edited')
+        edited.set(definition, docstringFor(inStyle(gap, review.style), suggestion));
+    }
+    return definitions.flatMap((definition): FunctionRow[] => {
+      const { name, line, code, context, scope } = definition;
+      const docstring = edited.get(definition) ?? definition.docstring;
       return docstring
         ? [
             {
@@ -144,30 +177,37 @@ export async function trainingPairs(review: Review): Promise<Dataset> {
             },
           ]
         : [];
-    }),
-  );
+    });
+  });
   return importDataset(review.name, rows);
 }
 
-export async function reviewPatch(review: Review): Promise<{ patch: string; refused: string[] }> {
+export interface ChangedFile {
+  path: string;
+  before: string;
+  after: string;
+}
+
+/** The files with what was accepted or edited, as texts and as a patch. */
+export async function reviewChanges(review: Review) {
   const parse = await loadParser();
-  const result = { patch: '', refused: [] as string[] };
-  for (const { path, text, definitions } of await readLines<SourceFile>(review, 'sources')) {
-    const docstrings = new Map<number, string>();
-    for (const definition of definitions) {
-      const suggestion = review.suggestions[keyOf(path, definition)];
-      if (definition.signature && isTaken(suggestion))
-        docstrings.set(
-          definition.index,
-          composeDocstring(suggestion, definition.signature, review.style),
-        );
-    }
+  const changed: ChangedFile[] = [];
+  const refused: string[] = [];
+  for (const file of await readLines<SourceFile>(review, 'sources')) {
+    const { path, text } = file;
+    const chosen = gapsIn(file).flatMap(({ definition, gap }) => {
+      const wording = review.suggestions[gap.key];
+      return isTaken(wording)
+        ? [[definition.index, { gap: inStyle(gap, review.style), wording }] as const]
+        : [];
+    });
     try {
-      if (docstrings.size > 0)
-        result.patch += patchOf(path, text, insertDocstrings(parse, text, docstrings));
+      const after = withDocstrings(parse, text, new Map(chosen));
+      if (after !== text) changed.push({ path, before: text, after });
     } catch (error) {
-      result.refused.push(`${path}: ${messageOf(error)}`);
+      refused.push(`${path}: ${messageOf(error)}`);
     }
   }
-  return result;
+  const patch = changed.map(({ path, before, after }) => patchOf(path, before, after)).join('');
+  return { changed, patch, refused };
 }

@@ -14,6 +14,8 @@ import { buildModel } from '../model/spec';
 import type { Subject } from '../python/functions';
 import { loadParser } from '../python/parser';
 import { Drafting, UNREAD, type Draft, type Extent } from './drafting';
+import { placesIn, type Gap } from './gaps';
+import { polished } from './polish';
 
 export interface WriteOptions {
   /** In place of the model's own settings. */
@@ -39,6 +41,8 @@ export class Writer {
     readonly preprocessing: Preprocessing,
     readonly decoding: Decoding,
     readonly prompter: Prompter,
+    /** Changes whenever what it writes would. */
+    readonly identity: () => Promise<unknown>,
   ) {}
 
   static async open(files: ModelFiles, loader: ModelLoader): Promise<Writer> {
@@ -53,7 +57,13 @@ export class Writer {
     const model = await loader.load(saved, buildModel);
     const preprocessing = preprocessingOf(saved);
     const prompter = new Prompter(await loadParser(), saved.tokenizer, preprocessing);
-    return new Writer(files, model, saved.tokenizer, preprocessing, decoding, prompter);
+    const identity = async () => [
+      await saved.baseHash(),
+      await saved.adapterHash(),
+      preprocessing,
+      decoding,
+    ];
+    return new Writer(files, model, saved.tokenizer, preprocessing, decoding, prompter, identity);
   }
 
   /** Yields a few at a time, in order. No subject's code may have its docstring. */
@@ -82,31 +92,43 @@ export class Writer {
     }
   }
 
-  /** The same for a project, which has classes and modules even if the model reads only functions. */
+  /** The same for a project's gaps, in words that its linters accept. Not all of them need the model. */
   async *draftAll(
-    subjects: readonly Subject[],
+    gaps: readonly Gap[],
     { decoding, all }: DraftOptions,
     watch?: WriteOptions['watch'],
   ): AsyncGenerator<Draft[]> {
-    const isRead = ({ scope }: Subject) => !scope || this.prompter.writesSections;
-    const indices = [...subjects.keys()].filter((index) => isRead(subjects[index]));
+    const { writesSections } = this.prompter;
+    const isRead = (gap: Gap) =>
+      gap.stale ? writesSections && placesIn(gap).length > 0 : writesSections || !gap.scope;
+    const indices = [...gaps.keys()].filter((index) => isRead(gaps[index]));
     const options: WriteOptions = {
       decoding,
-      extent: () => (all ? 'whole' : 'offered'),
+      extent(at) {
+        const { stale, summaryOnly } = gaps[indices[at]];
+        if (summaryOnly) return 'summary';
+        return all || stale ? 'whole' : 'offered';
+      },
       watch: watch && ((at, draft) => watch(indices[at], draft)),
     };
-    const unread: Draft = { text: '', confidence: 0, descriptions: {}, withheld: UNREAD };
+    const subjects = indices.map((index) => gaps[index].stale?.subject ?? gaps[index]);
+    const unread = (gap: Gap) =>
+      polished(gap, {
+        text: '',
+        confidence: gap.stale ? 1 : 0,
+        descriptions: {},
+        withheld: UNREAD,
+      });
     let done = 0;
-    for await (const some of this.writeAll(subjects.filter(isRead), options)) {
+    for await (const some of this.writeAll(subjects, options)) {
       const drafts: Draft[] = [];
       for (const { draft } of some) {
-        for (; !isRead(subjects[done]); done++) drafts.push(unread);
-        drafts.push(draft);
-        done++;
+        for (; !isRead(gaps[done]); done++) drafts.push(unread(gaps[done]));
+        drafts.push(polished(gaps[done++], draft));
       }
       yield drafts;
     }
-    if (done < subjects.length) yield subjects.slice(done).map(() => unread);
+    if (done < gaps.length) yield gaps.slice(done).map(unread);
   }
 
   async write(subject: Subject, options?: WriteOptions): Promise<Drafting> {

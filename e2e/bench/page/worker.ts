@@ -1,4 +1,5 @@
 // Times one subject of the comparison on one job. Only that subject's library is loaded.
+import '../../../workers/setup';
 import { expose } from 'comlink';
 import { timeTraining, timeWriter } from '../../../src/bench/comparison/measure';
 import { describeMachine } from '../../../src/bench/machine';

@@ -2,7 +2,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 import '@tensorflow/tfjs-backend-webgpu';
-import { binaries } from '../../engine/wasm/binaries';
+import { binaries } from './tfjsBinaries';
 import { LEARNING_RATE, type Case, type Prepared } from '../cases';
 import { cpuThreads } from '../machine';
 import { mapNamed, type Library } from './library';

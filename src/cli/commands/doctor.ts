@@ -1,8 +1,9 @@
 import { version } from '../../../package.json';
+import { forgetChecks } from '../../doctor/rememberedChecks';
 import { diagnosisTables, profileTables, type ProfileRequest } from '../../doctor/report';
 import { toMarkdown } from '../../training/report/formats';
 import type { TextTable } from '../../training/report/tables';
-import { clearAdapterCache } from '../adapterCache';
+
 import { withLab } from '../lab';
 import { showProgress } from '../progress';
 
@@ -12,7 +13,7 @@ function print(found: unknown, tables: TextTable[], json = false): void {
 
 export async function doctor({ json }: { json?: boolean }): Promise<void> {
   // A driver may have changed, so the next job checks afresh too.
-  await clearAdapterCache();
+  await forgetChecks();
   showProgress('Checking the GPU against WASM');
   const diagnosis = await withLab({ backend: 'auto' }, (lab) => lab.call('diagnose'));
   print({ version, ...diagnosis }, diagnosisTables(diagnosis, version), json);

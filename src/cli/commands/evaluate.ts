@@ -1,17 +1,16 @@
 import { writeFile } from 'node:fs/promises';
+import { isProblem, type Row } from '../../data/rows';
 import type { PathsSource } from '../../data/source';
 import type { Decoding } from '../../decoding/settings';
-import type { BackendChoice } from '../../engine/chooseBackend';
-import type { Bits } from '../../model/declarations';
+
 import { toMarkdown } from '../../training/report/formats';
 import { evaluationTables } from '../../writing/evaluationTables';
-import { withLab } from '../lab';
-import { warn } from '../progress';
+import { readPaths, shortNames } from '../disk';
+import { showProgress, warn } from '../progress';
+import { withWriting, type EngineOptions } from '../writing';
 
-interface Options {
+interface Options extends EngineOptions {
   model: string;
-  bits?: Bits;
-  backend: BackendChoice;
   json?: boolean;
   sample?: number;
   summaryOnly?: boolean;
@@ -23,17 +22,17 @@ export async function evaluate(
   decoding: Partial<Decoding>,
   options: Options,
 ): Promise<void> {
-  const { bits, sample, summaryOnly } = options;
-  const { rows, ...result } = await withLab(options, async (lab) =>
-    lab.call('evaluate', {
-      source: await lab.importPaths({ ...from, context: true }),
-      model: await lab.findModel(options.model),
-      bits,
-      decoding,
-      sample,
-      summaryOnly,
-    }),
-  );
+  const data: Row[] = [];
+  for await (const item of readPaths({ ...from, context: true }, shortNames(from.paths)))
+    if (!isProblem(item)) data.push(item);
+  const { model, sample, summaryOnly } = options;
+  const show = (done: number, total: number) =>
+    showProgress(`Writing: ${done} of ${total} functions`);
+  const { rows, ...result } = await withWriting(options, async (writing, { backend, adapter }) => ({
+    backend,
+    adapter,
+    ...(await writing.evaluate(model, data, { decoding, sample, summaryOnly }, show)),
+  }));
   const { metrics, overlap, dropped } = result;
   for (const [reason, count] of Object.entries(dropped)) warn(`Left out ${count}: ${reason}.`);
   if (overlap)

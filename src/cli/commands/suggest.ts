@@ -1,71 +1,57 @@
-import { open, readFile, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { describeProblem } from '../../data/rows';
-import type { BackendChoice } from '../../engine/chooseBackend';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { describeLeftAlone } from '../../conventions/rules';
 import { messageOf } from '../../errors';
-import type { Bits } from '../../model/declarations';
-import type { Subject } from '../../python/functions';
-import { insertDocstrings } from '../../python/insert';
+import type { Style } from '../../python/layout';
 import { loadParser } from '../../python/parser';
-import { composeDocstring, type Style } from '../../python/styles';
 import type { Draft } from '../../writing/drafting';
-import { patchOf, readProject } from '../../writing/project';
+import type { FilledFile, FileToFill } from '../../writing/fill';
+import { docstringFor, gapOf, type Gap } from '../../writing/gaps';
+import { patchOf, withDocstrings } from '../../writing/patch';
+import { countLeftAlone, type ProjectFile } from '../../writing/project';
 import { describeWithheld } from '../../writing/withheld';
-import { nodeAt, tellOf } from '../disk';
-import { withLab } from '../lab';
+import type { JobOptions } from '../job';
+import { modelPathOf } from '../modelFolders';
 import { warn } from '../progress';
+import { filesInScope, shownPath, type ScopeOptions } from '../project';
+import { replaceFile } from '../replaceFile';
 
-interface Options {
-  model: string;
-  backend: BackendChoice;
-  bits?: Bits;
+interface Options extends ScopeOptions, Omit<JobOptions, 'model'> {
+  model?: string;
   write?: boolean;
+  update?: boolean;
+  json?: boolean;
   style?: Style;
-  exclude?: string[];
-  minConfidence?: number;
-  all?: boolean;
+  summaryOnly?: boolean;
 }
 
-function writeDrafts(subjects: Subject[], options: Options): Promise<Draft[]> {
-  const { bits, minConfidence, all } = options;
-  const decoding = minConfidence === undefined ? {} : { minConfidence };
-  return withLab(options, async (lab) => {
-    const model = await lab.findModel(options.model);
-    const [input, output] = ['subjects.json', 'drafts.json'].map((name) => join(lab.scratch, name));
-    await writeFile(input, JSON.stringify(subjects));
-    await lab.give([input]);
-    await lab.receive(output, () => lab.call('downloadDrafts', { model, bits, decoding, all }));
-    return JSON.parse(await readFile(output, 'utf8')) as Draft[];
-  });
-}
-
-/**
- * The file is written in place, so that it keeps its owner, permissions and links. A copy of the old
- * text lies beside it meanwhile, in case of a crash or a full disk.
- */
-async function replace(path: string, before: string, after: string): Promise<void> {
-  if (!((await stat(path)).mode & 0o200)) throw new Error('it is read-only');
-  if ((await readFile(path, 'utf8')) !== before)
-    throw new Error('it changed in the meantime, so it is left as it is');
-  const backup = `${path}.${process.pid}.orig`;
-  const file = await open(path, 'r+');
-  const put = async (text: string) => {
-    const bytes = Buffer.from(text);
-    if ((await file.write(bytes, 0, bytes.length, 0)).bytesWritten < bytes.length)
-      throw new Error('the disk is full');
-    await file.truncate(bytes.length);
-  };
-  try {
-    await writeFile(backup, before, { mode: 0o600, flag: 'wx' });
-    await put(after).catch(async (error: unknown) => {
-      await put(before);
-      await rm(backup);
-      throw error;
+async function toFill(
+  { path, text, definitions, conventions }: ProjectFile,
+  options: Options,
+): Promise<FileToFill> {
+  const { settings } = conventions.root;
+  const gaps = new Map<number, Gap>();
+  for (const definition of definitions) {
+    if (definition.staleness ? !options.update : !definition.signature || definition.leftFor)
+      continue;
+    const layout = await conventions.layout();
+    const gap = gapOf(path, definition, {
+      layout: { ...layout, style: options.style ?? layout.style },
+      strictness: options.all ? undefined : settings.strictness,
+      summaryOnly: options.summaryOnly ?? settings.summaryOnly,
     });
-    await rm(backup);
-  } finally {
-    await file.close();
+    if (gap) gaps.set(definition.index, gap);
   }
+  return { path, text, gaps };
+}
+
+/** One model writes for the whole command, so the settings of the first file's project name it. */
+function jobFor({ conventions: { root } }: ProjectFile, options: Options): JobOptions {
+  const { model = 'writer', minConfidence } = root.settings;
+  return {
+    ...options,
+    model: options.model ?? modelPathOf(model, root.path) ?? model,
+    minConfidence: options.minConfidence ?? minConfidence,
+  };
 }
 
 /** From the working folder, or for a file outside it, from the folder that was given. */
@@ -77,43 +63,87 @@ function patchPath(path: string, given: readonly string[]): string {
   return (inside ?? path).replaceAll(sep, '/');
 }
 
-export async function suggest(paths: string[], options: Options): Promise<void> {
-  const project = await readProject(await Promise.all(paths.map((path) => nodeAt(path))), options);
-  const faults = project.problems.filter(({ kind }) => kind === 'broken').map(describeProblem);
-  if (project.files.length === 0)
-    throw new Error(faults.at(0) ?? `${paths.join(', ')}: there are no Python files in it.`);
-  project.problems.forEach(tellOf);
+function jsonLines({ path, offered }: FilledFile): string {
+  return [...offered.values()]
+    .sort((a, b) => a.gap.line - b.gap.line)
+    .map(({ gap, wording }) => ({
+      path: shownPath(path),
+      name: gap.name,
+      kind: gap.scope ?? 'function',
+      line: gap.line,
+      docstring: docstringFor(gap, wording).trim(),
+      confidence: wording.confidence,
+    }))
+    .map((line) => `${JSON.stringify(line)}\n`)
+    .join('');
+}
 
-  const { files } = project;
-  const gaps = files.flatMap(({ definitions }) => definitions.filter(({ signature }) => signature));
-  const drafts = gaps.length > 0 ? await writeDrafts(gaps, options) : [];
-  const isOffered = ({ text, withheld }: Draft) => (options.all ? text !== '' : !withheld);
-  const draftOf = new Map(gaps.map((gap, index) => [gap, drafts[index]]));
-  const parse = await loadParser();
-  const style = options.style ?? project.style;
-  let added = 0;
-  for (const { path, text, definitions } of files) {
-    const docstrings = new Map<number, string>();
-    for (const definition of definitions) {
-      const draft = draftOf.get(definition);
-      if (draft && isOffered(draft) && definition.signature)
-        docstrings.set(definition.index, composeDocstring(draft, definition.signature, style));
-    }
-    if (docstrings.size === 0) continue;
-    try {
-      const result = insertDocstrings(parse, text, docstrings);
-      if (options.write) await replace(path, text, result);
-      else process.stdout.write(patchOf(patchPath(path, paths), text, result));
-      added += docstrings.size;
-    } catch (error) {
-      warn(`${path}: ${messageOf(error)}`);
-      process.exitCode = 1;
-    }
+/** Resolves to whether it went well. */
+async function deliver(
+  file: FilledFile,
+  paths: string[],
+  { write, json }: Options,
+): Promise<boolean> {
+  const { path, text, offered } = file;
+  try {
+    const result = withDocstrings(await loadParser(), text, offered);
+    if (write && result !== text) await replaceFile(path, text, result);
+    if (json) process.stdout.write(jsonLines(file));
+    else if (!write) process.stdout.write(patchOf(patchPath(path, paths), text, result));
+    return true;
+  } catch (error) {
+    warn(`${path}: ${messageOf(error)}`);
+    process.exitCode = 1;
+    return false;
   }
+}
 
-  warn(
-    `${options.write ? 'Wrote' : 'Suggested'} ${added} of ${gaps.length} missing docstrings, in ${style} style.`,
+function summarize(
+  wanted: Gap[],
+  done: Gap[],
+  withheld: Draft[],
+  files: ProjectFile[],
+  options: Options,
+): void {
+  const count = (gaps: Gap[], isStale: boolean) =>
+    gaps.filter(({ stale }) => !!stale === isStale).length;
+  const styles = [...new Set(done.flatMap(({ stale, layout }) => (stale ? [] : layout.style)))];
+  const inStyle = styles.length > 0 ? `, in ${styles.join(' and ')} style` : '';
+  const definitions = files.flatMap((file) => file.definitions);
+  const stale = definitions.filter(({ staleness }) => staleness).length;
+  const leftAlone = describeLeftAlone(countLeftAlone(definitions));
+  const lines = [
+    `${options.write ? 'Wrote' : 'Suggested'} ${count(done, false)} of ${count(wanted, false)} missing docstrings${inStyle}.`,
+    stale > 0 &&
+      (options.update
+        ? `Mended ${count(done, true)} of ${stale} stale ones.`
+        : `Stale docstrings: ${stale}. --update mends them.`),
+    describeWithheld(withheld),
+    leftAlone && `${leftAlone} --document RULE includes them.`,
+  ];
+  for (const line of lines) if (line) warn(line);
+}
+
+export async function suggest(paths: string[], options: Options): Promise<void> {
+  const files = await filesInScope(paths, options);
+  const all = await Promise.all(files.map((file) => toFill(file, options)));
+  const unfilled = all.filter(({ gaps }) => gaps.size > 0);
+  const done: Gap[] = [];
+  const withheld: Draft[] = [];
+  // With nothing to write, neither the engine nor a model is loaded.
+  if (unfilled.length > 0) {
+    const { runJob } = await import('../job');
+    await runJob(unfilled, jobFor(files[0], options), async (file) => {
+      withheld.push(...file.withheld.values());
+      if (await deliver(file, paths, options))
+        done.push(...Array.from(file.offered.values(), ({ gap }) => gap));
+    });
+  }
+  summarize(
+    unfilled.flatMap(({ gaps }) => [...gaps.values()]),
+    done,
+    withheld,
+    files,
+    options,
   );
-  const withheld = describeWithheld(drafts.filter((draft) => !isOffered(draft)));
-  if (withheld) warn(withheld);
 }

@@ -1,8 +1,10 @@
 // Reads files from the Hugging Face hub, or a mirror of it, by range requests. It only ever sends
-// the names of public files.
+// the names of files, and an access token if it is given one.
 import { z } from 'zod';
+import { messageOf } from '../../errors';
+import { platform } from '../../platform/platform';
 import type { Bytes, ByteSource } from '../sources/bytes';
-import { decodeText } from '../sources/bytes';
+import { decodeText, fromBytes } from '../sources/bytes';
 
 export const DEFAULT_HUB = 'https://huggingface.co';
 /** The command line's relay says in this header what it could not reach. */
@@ -28,6 +30,9 @@ interface Reply {
   partial: boolean;
 }
 
+/** Those that a model's repository keeps in git itself. */
+export const isSmallFile = (path: string): boolean => /\.(json|txt)$/.test(path);
+
 class Transient extends Error {}
 
 class RateLimited extends Transient {
@@ -49,20 +54,25 @@ export const isWebPage = (bytes: Bytes): boolean =>
     new TextDecoder().decode(bytes.subarray(0, 100)),
   );
 
-async function requestOnce(url: string, label: string, range?: string): Promise<Reply | undefined> {
-  const unreachable = (cause: unknown, host = new URL(url).host) => {
+/** Node gives the reason for a failed request, and a browser does not. */
+function describeHost(url: string, failure: unknown): string {
+  const { host } = new URL(url);
+  return failure instanceof Error && failure.cause ? `${host} (${messageOf(failure.cause)})` : host;
+}
+
+async function requestOnce(
+  url: string,
+  label: string,
+  headers: Record<string, string>,
+): Promise<Reply | undefined> {
+  const unreachable = (cause: unknown, host = describeHost(url, cause)) => {
     throw new Transient(
       `${label} could not be fetched from ${host}. Check the connection and try again.`,
       { cause },
     );
   };
   // Every request goes by way of the hub, as the address that it redirects to expires.
-  const options: RequestInit = {
-    headers: range ? { Range: range } : {},
-    referrerPolicy: 'no-referrer',
-    cache: 'no-store',
-  };
-  const response = await fetch(url, options).catch(unreachable);
+  const response = await platform().fetch(url, headers).catch(unreachable);
   const { status } = response;
   if (status === 404) return undefined;
   const fault = response.headers.get(RELAY_FAULT);
@@ -94,6 +104,7 @@ export class Hub {
   constructor(
     readonly url = DEFAULT_HUB,
     private readonly heed?: () => Promise<void>,
+    private readonly token?: string,
   ) {}
 
   /** What a model's revision stands for now. Undefined if that is not told, as by some mirrors. */
@@ -108,6 +119,13 @@ export class Hub {
       if (error instanceof Transient) throw error;
       return undefined;
     }
+  }
+
+  /** Small files are read whole, and others by range. Undefined if there is no such file. */
+  async file(file: HubFile): Promise<ByteSource | undefined> {
+    if (!isSmallFile(file.path)) return this.open(file);
+    const bytes = await this.whole(file);
+    return bytes && fromBytes(bytes);
   }
 
   /** For small files, which the hub may compress and then cannot serve by range. */
@@ -143,9 +161,13 @@ export class Hub {
 
   private async fetch(address: string, label: string, range?: string): Promise<Reply | undefined> {
     const url = `${this.url.replace(/\/$/, '')}/${address}`;
+    const headers = {
+      ...(range && { Range: range }),
+      ...(this.token && { Authorization: `Bearer ${this.token}` }),
+    };
     for (let attempt = 0; ; attempt++) {
       try {
-        const reply = await requestOnce(url, label, range);
+        const reply = await requestOnce(url, label, headers);
         this.hasAnswered = true;
         return reply;
       } catch (error) {

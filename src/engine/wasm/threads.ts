@@ -1,4 +1,5 @@
 // Shares a kernel's tasks among helper workers, through shared memory and with no messages.
+import { platform } from '../../platform/platform';
 
 export interface Program {
   /** Where the module's bytes lie on the board. */
@@ -107,11 +108,8 @@ export class Threads extends Member {
   /** A helper cannot start while this thread computes, so they are waited for. One that fails is not missed. */
   async growTo(count: number): Promise<void> {
     const starting = [];
-    for (; this.count < count; this.count++) {
-      const helper = new Worker(new URL('./helper.ts', import.meta.url), { type: 'module' });
-      helper.postMessage({ ...this.seat, thread: this.count });
-      starting.push(new Promise((resolve) => (helper.onmessage = helper.onerror = resolve)));
-    }
+    for (; this.count < count; this.count++)
+      starting.push(platform().spawnHelper({ ...this.seat, thread: this.count }));
     await Promise.all(starting);
   }
 

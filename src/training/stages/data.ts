@@ -1,5 +1,5 @@
 // Gets an experiment's rows from wherever they are, and makes its three splits.
-import { readAsset } from '../../assets';
+import { platform } from '../../platform/platform';
 import { buildCorpus, type Corpus } from '../../data/corpus';
 import type { Hub } from '../../data/hub/client';
 import { countDrop, pairOf, type Dropped, type Pair } from '../../data/pairs';
@@ -23,7 +23,8 @@ function hubSourceOf(source: Source): HubSource | undefined {
 
 /** What a source's rows depend on. */
 export async function sourceIdentity(source: Source): Promise<unknown> {
-  if (source === 'starter') return sha256(await readAsset('generated/starter-corpus.zip'));
+  if (source === 'starter')
+    return sha256(await platform().readAsset('generated/starter-corpus.zip'));
   return (
     hubSourceOf(source) ??
     (typeof source === 'object' && 'dataset' in source ? source.dataset : source)

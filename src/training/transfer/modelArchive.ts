@@ -20,7 +20,7 @@ import { describeModel, toJson } from '../../model/files/write';
 import { buildModel } from '../../model/spec';
 import { importModel } from '../../storage/models';
 import { findFolder, findModel } from '../findModel';
-import { trainedName, type Run } from '../run';
+import { trainedName, type Run, type RunModel } from '../run';
 import { importRun, MANIFEST } from './runArchive';
 
 export interface ExportOptions {
@@ -97,15 +97,26 @@ export async function exportModel(
 }
 
 /** The arm with the lowest validation loss: the test split has no say. */
-function bestModel(run: Run): string | undefined {
-  const { models, stages } = run;
+export function bestArm({ models, stages }: Run): RunModel | undefined {
   const lossOf = (stage: string) =>
     stages.find(({ id }) => id === stage)?.history?.best?.loss ?? Infinity;
-  const best = models
+  return models
     .filter(({ decoder }) => decoder)
     .toSorted((a, b) => lossOf(a.stage) - lossOf(b.stage))
     .at(0);
-  return best && trainedName(run, best);
+}
+
+/** The model among some files, whose names are paths: the one that is nearest the top. */
+export function folderAmong(label: string, files: readonly FileNode[]): ModelFolder {
+  const [config = ''] = files
+    .map(({ name }) => name)
+    .filter((name) => /(^|\/)(adapter_)?config\.json$/.test(name))
+    .sort((a, b) => a.split('/').length - b.split('/').length);
+  const base = config.slice(0, config.lastIndexOf('/') + 1);
+  return {
+    label,
+    file: async (wanted) => files.find(({ name }) => name === base + wanted)?.open(),
+  };
 }
 
 /** Takes a model's folder, a zip of one, or a run's archive. Names of files are paths. */
@@ -116,17 +127,8 @@ export async function importFiles(
   const files = given.length === 1 ? await zipFiles(await given[0].open()) : given;
   if (files.some(({ name }) => name === MANIFEST)) {
     const run = await importRun(files);
-    return { run, model: bestModel(run) };
+    const best = bestArm(run);
+    return { run, model: best && trainedName(run, best) };
   }
-  const [config = ''] = files
-    .map(({ name }) => name)
-    .filter((name) => /(^|\/)(adapter_)?config\.json$/.test(name))
-    .sort((a, b) => a.split('/').length - b.split('/').length);
-  const base = config.slice(0, config.lastIndexOf('/') + 1);
-  return {
-    model: await importModel({
-      label,
-      file: async (wanted) => files.find(({ name }) => name === base + wanted)?.open(),
-    }),
-  };
+  return { model: await importModel(folderAmong(label, files)) };
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { writeZip } from '../../data/sources/archives';
 import { chunksOf, decodeText, fromBytes, type Bytes, type Chunks } from '../../data/sources/bytes';
+import { sha256 } from '../../data/sources/hash';
 import type { FileNode } from '../../data/sources/tree';
 import { FORMAT, Table, upgrade, type StoredRecord } from '../../storage/database';
 import { readChunk, saving, storeChunk } from '../../storage/files';
@@ -57,8 +58,8 @@ export function exportRun(run: Run): Promise<Blob> {
   });
 }
 
-/** Nothing that is here already is replaced, and nothing appears unless the whole archive is sound. */
-export async function importRun(files: readonly FileNode[]): Promise<Run> {
+/** Its records, and a reader of their chunks that checks each. */
+export async function openRunArchive(files: readonly FileNode[]) {
   const byName = new Map(files.map((file) => [file.name, file]));
   async function contents(name: string): Promise<Bytes> {
     const source = await byName.get(name)?.open();
@@ -75,12 +76,22 @@ export async function importRun(files: readonly FileNode[]): Promise<Run> {
     experiment: resolveStored(manifest.run.experiment),
   } as unknown as Run;
 
+  async function chunkOf(hash: string): Promise<Bytes> {
+    const bytes = await contents(`chunks/${hash}`);
+    if ((await sha256(bytes)) !== hash)
+      throw new Error('The archive is damaged: a file fails its checksum.');
+    return bytes;
+  }
+  return { run, needs: manifest.needs, chunkOf };
+}
+
+/** Nothing that is here already is replaced, and nothing appears unless the whole archive is sound. */
+export async function importRun(files: readonly FileNode[]): Promise<Run> {
+  const { run, needs, chunkOf } = await openRunArchive(files);
   return saving(async () => {
-    for (const hash of hashesOf([run, ...manifest.needs.map(({ record }) => record)])) {
-      if ((await storeChunk(await contents(`chunks/${hash}`))) !== hash)
-        throw new Error('The archive is damaged: a file fails its checksum.');
-    }
-    for (const { kind, id, record } of manifest.needs) {
+    for (const hash of hashesOf([run, ...needs.map(({ record }) => record)]))
+      await storeChunk(await chunkOf(hash));
+    for (const { kind, id, record } of needs) {
       const table = new Table<StoredRecord & { finished?: unknown }>(kind);
       const here = await table.get(id);
       if (!here || (here.finished === false && record.finished === true))

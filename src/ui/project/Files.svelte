@@ -1,8 +1,8 @@
 <!-- A project's definitions, file by file. They are read only once the list is opened. -->
 <script lang="ts">
   import { readLines } from '../../storage/files';
-  import type { SourceFile } from '../../writing/project';
-  import type { Review } from '../../writing/review';
+
+  import type { Review, SourceFile } from '../../writing/review';
   import Pager from '../parts/Pager.svelte';
 
   const { review }: { review: Review } = $props();
@@ -28,11 +28,11 @@
           {definitions.filter(({ docstring }) => docstring !== null).length} of {definitions.length} documented
         </span>
       </summary>
-      {#each definitions as { index, name, docstring } (index)}
+      {#each definitions as { index, name, docstring, leftFor } (index)}
         <p>
           <code>{name}</code>
           <span class={docstring === null ? 'tag' : 'quiet'}>
-            {docstring?.split('\n')[0] ?? 'no docstring'}
+            {docstring?.split('\n')[0] ?? (leftFor ? `left alone (${leftFor})` : 'no docstring')}
           </span>
         </p>
       {/each}

@@ -1,7 +1,9 @@
 <script lang="ts">
   import { onMount } from 'svelte';
-  import { composeDocstring, STYLES, type Style } from '../../python/styles';
+  import { describeLeftAlone } from '../../conventions/rules';
+  import { STYLES, type Style } from '../../python/layout';
   import { resultsTable } from '../../training/report/tables';
+  import { docstringFor } from '../../writing/gaps';
   import { isTaken } from '../../writing/review';
   import { judgeFineTuning } from '../../writing/verdict';
   import { describeWithheld } from '../../writing/withheld';
@@ -19,6 +21,7 @@
   import { linkTo } from '../route.svelte';
   import { session } from '../session.svelte';
   import Files from './Files.svelte';
+  import { canWriteFolders } from './folder';
   import Queue from './Queue.svelte';
   import { Reviewer } from './reviewer.svelte';
 
@@ -32,6 +35,7 @@
     reviewer.queue.filter(({ suggestion }) => suggestion.decision === 'rejected').length,
   );
   const changed = $derived(reviewer.queue.filter(({ suggestion }) => suggestion.changed).length);
+  const leftAlone = $derived(describeLeftAlone(review?.leftAlone ?? {}));
   const run = $derived(session.runs?.find(({ id }) => id === review?.run));
   onMount(() => {
     void reviewer.resume();
@@ -52,8 +56,17 @@
   >
     Download the patch
   </button>
+  {#if canWriteFolders}
+    <button
+      disabled={taken === 0 || !!reviewer.job.doing}
+      onclick={() => review && reviewer.writeToFolder(review)}
+    >
+      Write to the folder
+    </button>
+  {/if}
 </Heading>
 <Status job={reviewer.job} />
+{#if reviewer.outcome}<p class="notice" role="status">{reviewer.outcome}</p>{/if}
 <WriterOffer onready={() => review?.model === 'starter' && reviewer.useModel('writer')} />
 
 {#if review}
@@ -93,6 +106,7 @@
         figures={{
           Documented: count(review.documented),
           Undocumented: count(reviewer.missing),
+          ...(reviewer.outdated > 0 && { Stale: count(reviewer.outdated) }),
           Accepted: count(taken),
           Rejected: count(rejected),
           ...(changed > 0 && { 'Changed since': count(changed) }),
@@ -105,6 +119,9 @@
       </p>{/if}
     {#if run?.report}<p>{judgeFineTuning(run.report).text}</p>{/if}
     <Status job={reviewer.writing} />
+    {#if leftAlone}<p class="quiet">
+        {leftAlone} Change that under <code>[tool.docstring-lab]</code> in pyproject.toml.
+      </p>{/if}
     {#if reviewer.withheld.length > 0}
       <div class="row">
         <p class="quiet">{describeWithheld(reviewer.withheld)}</p>
@@ -126,15 +143,15 @@
       }}
     />{/if}
   {#if reviewer.queue.length > 0}
-    <Queue {reviewer} style={review.style} />
-  {:else if reviewer.missing === 0}
-    <p class="notice">Everything here has a docstring already.</p>
+    <Queue {reviewer} />
+  {:else if reviewer.missing + reviewer.outdated === 0}
+    <p class="notice">Everything here that needs a docstring has one.</p>
   {/if}
   {#if reviewer.writing.doing && reviewer.streamed}
     {const { gap, draft } = $derived(reviewer.streamed)}
     <section class="card" aria-label="Being written" aria-busy="true">
       <h2>Writing {gap.name}</h2>
-      <pre class="code docstring">{composeDocstring(draft, gap.signature, review.style)}</pre>
+      <pre class="code docstring">{docstringFor(gap, draft)}</pre>
     </section>
   {/if}
 {/if}

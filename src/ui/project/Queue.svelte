@@ -1,20 +1,23 @@
 <script lang="ts">
   import { tick } from 'svelte';
-  import { placeKey, placesOf } from '../../python/places';
-  import { composeDocstring, type Style, type Wording } from '../../python/styles';
+  import { placeKey } from '../../python/places';
+  import { describeMismatch } from '../../python/stale';
+  import type { Wording } from '../../python/styles';
+  import { docstringFor, placesIn } from '../../writing/gaps';
   import type { Suggestion } from '../../writing/review';
   import { percent } from '../format';
   import Pager from '../parts/Pager.svelte';
   import Scroll from '../parts/Scroll.svelte';
   import type { Reviewer } from './reviewer.svelte';
 
-  const { reviewer, style }: { reviewer: Reviewer; style: Style } = $props();
+  const { reviewer }: { reviewer: Reviewer } = $props();
   const SIZE = 10;
   const queue = $derived(reviewer.queue);
   let key = $state<string>();
   /** What is being typed, by function. It waits there until it is saved or cancelled. */
   const drafts = $state<Partial<Record<string, Required<Wording>>>>({});
-  let input = $state<HTMLInputElement>();
+  let form = $state<HTMLFormElement>();
+  const focusForm = () => form?.querySelector('input')?.focus();
 
   const chosen = $derived(queue.findIndex((item) => item.key === key));
   const place = $derived(
@@ -28,6 +31,7 @@
   const page = $derived(Math.floor(place / SIZE));
   const item = $derived(queue[place]);
   const edited = $derived(drafts[item.key]);
+  const isEditable = $derived(!item.stale || placesIn(item).length > 0);
 
   // Suggestions that are still arriving must not change the one that is being read.
   $effect(() => {
@@ -53,10 +57,11 @@
   }
 
   async function edit(): Promise<void> {
+    if (!isEditable) return;
     const { text, descriptions } = item.suggestion;
     drafts[item.key] = { text, descriptions: { ...descriptions } };
     await tick();
-    input?.focus();
+    focusForm();
   }
 
   const KEYS: Partial<Record<string, () => unknown>> = {
@@ -77,7 +82,7 @@
       // Typing goes on in the summary, wherever a click has left the focus.
       const presses =
         target.matches('button, a, summary, select') && [' ', 'Enter'].includes(event.key);
-      if (!presses && /^(.|Backspace|Enter)$/u.test(event.key)) input?.focus();
+      if (!presses && /^(.|Backspace|Enter)$/u.test(event.key)) focusForm();
       return;
     }
     const action = KEYS[event.key];
@@ -90,9 +95,7 @@
   function save(event: Event): void {
     event.preventDefault();
     const wording = $state.snapshot(edited) ?? item.suggestion;
-    const [before, after] = [item.suggestion, wording].map((one) =>
-      composeDocstring(one, item.signature, style),
-    );
+    const [before, after] = [item.suggestion, wording].map((one) => docstringFor(item, one));
     decide(before === after ? 'accepted' : 'edited', wording);
   }
 </script>
@@ -113,10 +116,13 @@
     {#if item.suggestion.changed}<p class="notice">
         The code has changed since this was decided. Decide again to confirm it.
       </p>{/if}
+    {#if item.stale}<p class="notice">
+        Its docstring is stale: it {item.stale.mismatches.map(describeMismatch).join(', and ')}.
+      </p>{/if}
     {#if edited === undefined}
       <div class="row">
         <button class="primary" onclick={KEYS.a}>Accept <kbd>A</kbd></button>
-        <button onclick={KEYS.e}>Edit <kbd>E</kbd></button>
+        <button disabled={!isEditable} onclick={KEYS.e}>Edit <kbd>E</kbd></button>
         <button onclick={KEYS.r}>Reject <kbd>R</kbd></button>
         <button disabled={!reviewer.canUndo} onclick={KEYS.u}>Undo <kbd>U</kbd></button>
         {#if item.suggestion.decision}<button onclick={() => decide(undefined)}>
@@ -125,15 +131,15 @@
         <span class="quiet"><kbd>J</kbd> next, <kbd>K</kbd> previous</span>
       </div>
     {:else}
-      <form class="stack" onsubmit={save}>
+      <form class="stack" onsubmit={save} bind:this={form}>
         <div class="row">
-          <input aria-label="Summary" required bind:this={input} bind:value={edited.text} />
+          {#if !item.stale}<input aria-label="Summary" required bind:value={edited.text} />{/if}
           <button class="primary">Save <kbd>Enter</kbd></button>
           <button type="button" onclick={() => (drafts[item.key] = undefined)}>
             Cancel <kbd>Esc</kbd>
           </button>
         </div>
-        {#each placesOf(item.signature) as part, index (index)}
+        {#each placesIn(item) as part, index (index)}
           <label class="row">
             <code>{part.name || part.kind}</code><input
               bind:value={edited.descriptions[placeKey(part)]}
@@ -142,11 +148,11 @@
         {/each}
       </form>
     {/if}
-    <pre class="code docstring">{composeDocstring(
-        edited ?? item.suggestion,
-        item.signature,
-        style,
-      )}</pre>
+    <pre class="code docstring">{docstringFor(item, edited ?? item.suggestion)}</pre>
+    {#if item.stale}<details>
+        <summary>As it is now</summary>
+        <pre class="code">{item.stale.docstring}</pre>
+      </details>{/if}
     <Scroll label="Code" height="22rem"><pre class="code">{item.code}</pre></Scroll>
   </section>
   <section class="card">

@@ -4,7 +4,13 @@ import type { Picked } from '../../../workers/setup';
 import { readLines } from '../../storage/files';
 
 import { trainedName } from '../../training/run';
-import { reviews, type Gap, type Review, type Suggestion } from '../../writing/review';
+import {
+  inStyle,
+  reviews,
+  type KeyedGap,
+  type Review,
+  type Suggestion,
+} from '../../writing/review';
 import type { Draft } from '../../writing/drafting';
 import { judgeFineTuning } from '../../writing/verdict';
 import { download } from '../files';
@@ -14,6 +20,7 @@ import { library } from '../library.svelte';
 import { session } from '../session.svelte';
 import { settings } from '../settings.svelte';
 import { inWorker } from '../workers';
+import { pickFolderToWrite, writeChanges } from './folder';
 
 const isWanted = (suggestion?: Suggestion) =>
   !suggestion || (suggestion.stale === true && !suggestion.decision);
@@ -24,10 +31,14 @@ export class Reviewer {
   review = $state.raw<Review>();
   names = $state.raw<string[]>([]);
   /** The docstring that is being written. */
-  streamed = $state.raw<{ gap: Gap; draft: Draft }>();
+  streamed = $state.raw<{ gap: KeyedGap; draft: Draft }>();
   /** Whether the queue has the summaries that are under the model's threshold of confidence. */
   showsUnsure = $state(false);
-  private gaps = $state.raw<Gap[]>([]);
+  /** Of the last writing to the folder. */
+  outcome = $state<string>();
+  private storedGaps = $state.raw<KeyedGap[]>([]);
+  private readonly style = $derived(this.review?.style ?? 'google');
+  private readonly gaps = $derived(this.storedGaps.map((gap) => inStyle(gap, this.style)));
   /** What each decision in this tab replaced, oldest first. */
   private replaced = $state.raw<[string, Suggestion][]>([]);
   /** Tabs tell each other the name of a review that they have changed. */
@@ -69,7 +80,12 @@ export class Reviewer {
   );
 
   get missing(): number {
-    return this.gaps.length;
+    return this.gaps.length - this.outdated;
+  }
+
+  /** How many docstrings their code contradicts. */
+  get outdated(): number {
+    return this.gaps.filter(({ stale }) => stale).length;
   }
 
   /** Goes back to a stored review: the one of this name, or the latest, or else the example. */
@@ -125,12 +141,12 @@ export class Reviewer {
   /** Suggestions that have not been decided are written again, and stay until they have been. */
   async useModel(model: string, name?: string): Promise<void> {
     this.writing.cancel();
-    const outdated = ({ suggestions }: Review) =>
+    const marked = ({ suggestions }: Review) =>
       Object.entries(suggestions).map(
         ([key, old]) => [key, old && { ...old, stale: true }] as const,
       );
     await this.change(
-      (review) => ({ model, suggestions: Object.fromEntries(outdated(review)) }),
+      (review) => ({ model, suggestions: Object.fromEntries(marked(review)) }),
       name,
     );
     void this.write();
@@ -167,11 +183,31 @@ export class Reviewer {
 
   savePatch(review: Review): Promise<void> {
     return this.job.run('Writing the patch', async (signal) => {
-      const stored = (await reviews.get(review.name)) ?? review;
-      const { patch, refused } = await inWorker('data', (api) => api.reviewPatch(stored), signal);
+      const { patch, refused } = await this.changesOf(review, signal);
       if (patch) download('docstrings.patch', patch);
       if (refused.length > 0) throw new Error(`Not in the patch: ${refused.join('; ')}`);
     });
+  }
+
+  /** The browser asks for the folder again, as a page that has read one may not write to it. */
+  writeToFolder(review: Review): Promise<void> {
+    this.outcome = undefined;
+    return this.job.run('Writing to the folder', async (signal) => {
+      const folder = await pickFolderToWrite();
+      if (!folder) return;
+      const { changed, refused } = await this.changesOf(review, signal);
+      const faults = await writeChanges(folder, changed);
+      const written = changed.length - faults.length;
+      if (written > 0)
+        this.outcome = `Changed ${count(written)} ${written === 1 ? 'file' : 'files'} in ${folder.name}. Open the folder again to review more.`;
+      if (refused.length + faults.length > 0)
+        throw new Error(`Not written: ${[...refused, ...faults].join('; ')}`);
+    });
+  }
+
+  private async changesOf(review: Review, signal: AbortSignal) {
+    const stored = (await reviews.get(review.name)) ?? review;
+    return inWorker('data', (api) => api.reviewChanges(stored), signal);
   }
 
   private put(key: string, suggestion: Suggestion): Promise<void> {
@@ -193,7 +229,9 @@ export class Reviewer {
   private async show(review: Review): Promise<void> {
     this.writing.cancel();
     this.replaced = [];
-    [this.gaps, this.review] = [await readLines<Gap>(review, 'gaps'), review];
+    this.outcome = undefined;
+    this.storedGaps = await readLines<KeyedGap>(review, 'gaps');
+    this.review = review;
     this.names = (await reviews.entries()).map(([name]) => name);
     await library.refresh();
     // A review of format 1 names a trained model without its run.
@@ -234,7 +272,9 @@ export class Reviewer {
             );
           };
           await api.open(settings.backend, settings.hub);
-          await api.draftAll(review.model, subjects, {}, proxy(take), proxy(watch));
+          const { minConfidence } = review;
+          const decoding = minConfidence === undefined ? {} : { minConfidence };
+          await api.draftAll(review.model, subjects, { decoding }, proxy(take), proxy(watch));
         },
         signal,
       ),

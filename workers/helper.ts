@@ -1,5 +1,5 @@
 // A worker that does nothing but take shares of CPU kernels.
-import { Helper, type Invitation } from './threads';
+import { Helper, type Invitation } from '../src/engine/wasm/threads';
 
 onmessage = ({ data }: MessageEvent<Invitation>) => {
   postMessage('ready');

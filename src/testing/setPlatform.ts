@@ -4,7 +4,8 @@ import { setPlatform } from '../platform/platform';
 if (typeof location === 'undefined') {
   // The browser's tests must not bundle it.
   const path = '../platform/node';
-  const { nodePlatform } = await import(/* @vite-ignore */ path);
+  const { nodePlatform, tuneWebAssembly } = await import(/* @vite-ignore */ path);
+  tuneWebAssembly();
   setPlatform(nodePlatform('public'));
 } else {
   const { browserPlatform } = await import('../platform/browser');

@@ -48,9 +48,11 @@ test('a folder inside a repository holds what git says it does', async () => {
   const expected = git('ls-files', '--others', '--exclude-standard', 'app/src').trim().split('\n');
   expect(expected).toHaveLength(3);
   expect(pathsOf(await all(readSources(await nodes('app/src'))))).toEqual(expected);
-  expect((await readProject(await nodes('app/src'))).files.map(({ path }) => path)).toEqual(
-    expected,
-  );
+  expect(
+    (await readProject(await nodes('app/src'), async () => undefined)).files.map(
+      ({ path }) => path,
+    ),
+  ).toEqual(expected);
 });
 
 test('what is ignored is read if it is named itself, and nothing is read twice', async () => {

@@ -1,4 +1,5 @@
 // The instructions that CPU kernels use. A plain number takes the kind of the operand beside it.
+import { platform } from '../../platform/platform';
 import {
   assemble,
   emit,
@@ -92,8 +93,12 @@ export const dot16 = binary({ ints: OP.I32X4_DOT_I16X8_S });
  * Adds to each lane of `acc` the dot product of four signed bytes with four of `sevenBits`. It needs
  * relaxed SIMD, and engines agree on it only while every byte of `sevenBits` is from 0 to 127.
  */
-export const dot8Add = (signed: Value, sevenBits: Value, acc: Value): Value =>
-  apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), signed, sevenBits, acc);
+export function dot8Add(signed: Value, sevenBits: Value, acc: Value): Value {
+  if (platform().hasFusedDot)
+    return apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), signed, sevenBits, acc);
+  const pairs = apply('ints', simd(OP.I16X8_RELAXED_DOT_I8X16_I7X16_S), signed, sevenBits);
+  return add(apply('ints', simd(OP.I32X4_EXTADD_PAIRWISE_I16X8_S), pairs), acc);
+}
 export const splatInt = (x: Value): Value => apply('ints', simd(OP.I32X4_SPLAT), x);
 export const splatFloat = (code: number[]): Value =>
   apply('floats', [...code, ...simd(OP.F32X4_SPLAT)]);
@@ -141,7 +146,7 @@ const supportsRelaxedSimd = (): boolean =>
 
 /** What kernels may use. They are compiled anew when it changes. */
 export const features = {
-  /** Safari and Node 20 lack it. */
+  /** Safari lacks it. */
   relaxedSimd: supportsRelaxedSimd(),
   /** Whether 24 vectors of sums fit in registers, which a trial finds out. */
   wideTiles: false,

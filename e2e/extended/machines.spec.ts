@@ -17,8 +17,8 @@ const listening = async (server) => (
 const CODE = { 'a.py': 'def add(a, b):\n    return a + b\n' };
 
 test('a snap is given its files in the folder that it shares', async () => {
-  const browser = `#!/bin/sh\necho "$@" > "$HOME/arguments"\nexec '${launchOptions().executablePath}' "$@"\n`;
-  writeFiles({ 'experiment.json': MICRO, 'snap/bin/chromium': browser, 'home/arguments': '' });
+  const browser = `#!/bin/sh\nls "$HOME/snap/chromium/common" > "$HOME/shared"\nexec '${launchOptions().executablePath}' "$@"\n`;
+  writeFiles({ 'experiment.json': MICRO, 'snap/bin/chromium': browser, 'home/shared': '' });
   writeFiles(PROJECT, 'project');
   chmodSync(here('snap/bin/chromium'), 0o755);
   const env = { CHROME_PATH: here('snap/bin/chromium'), HOME: here('home') };
@@ -27,7 +27,7 @@ test('a snap is given its files in the folder that it shares', async () => {
     { env },
   );
   expect(code, stderr).toBe(0);
-  expect(readFileSync(here('home/arguments'), 'utf8')).toContain(here('home/snap/chromium/common'));
+  expect(readFileSync(here('home/shared'), 'utf8')).toMatch(/^docstring-lab-/);
   expect(readdirSync(here('home/snap/chromium/common'))).toEqual([]);
 });
 

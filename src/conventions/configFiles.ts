@@ -14,12 +14,12 @@ export function listOf(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 
-/** A value of Python's INI may go on over indented lines, and its keys may have underscores. */
+/** A value of Python's INI may go on over indented lines, and its keys may have capitals and underscores. */
 function iniTools(text: string): Table {
   const joined = text.replace(/^\s*[#;].*$/gm, '').replace(/(\r?\n)+[ \t]+(?=\S)/g, ' ');
   const escaped = joined.replaceAll('\\', '\\\\');
   const hyphenated = ([key, value]: [string, unknown]) =>
-    [key.replaceAll('_', '-'), value] as const;
+    [key.toLowerCase().replaceAll('_', '-'), value] as const;
   return Object.fromEntries(
     Object.entries(parseIni(escaped)).map(([tool, table]) => [
       tool,

@@ -50,13 +50,18 @@ export class Conventions {
     this.inheritance.add(path, classes);
   }
 
+  private excludes(path: string, code: string): boolean {
+    const { settings, settingsFolder } = this.root;
+    return settings.excludes(`${this.root.path}/${path}`.slice(settingsFolder.length + 1), code);
+  }
+
   private async applies(
     rule: Rule,
     path: string,
     { name, scope, site }: Definition,
   ): Promise<boolean> {
     const { root, inheritance } = this;
-    if (rule === 'excluded') return root.settings.excludes(path, site?.missingCode ?? '');
+    if (rule === 'excluded') return this.excludes(path, site?.missingCode ?? '');
     // A folder that nothing marks as a root may itself be one of tests.
     if (rule === 'tests')
       return isTestFile(root.isMarked ? path : `${root.path.replace(/.*\//, '')}/${path}`);
@@ -76,7 +81,7 @@ export class Conventions {
   stalenessOf(path: string, { staleness, site }: Definition): Definition['staleness'] {
     const { settings } = this.root;
     if (!staleness) return undefined;
-    if (this.rules.includes('excluded') && settings.excludes(path, 'D417')) return undefined;
+    if (this.rules.includes('excluded') && this.excludes(path, 'D417')) return undefined;
     if (this.rules.includes('noqa') && site?.traits.includes('noqa-sections')) return undefined;
     const mismatches = staleness.mismatches.filter(
       ({ name }) => settings.documentsStars || !name.startsWith('*'),

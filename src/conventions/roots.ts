@@ -3,8 +3,8 @@ import { isFolder, findFiles, textAt, type FolderNode, type TreeNode } from '../
 import { PYTHON } from '../data/sources/kinds';
 import { readPythonText } from '../data/sources/pythonFile';
 import { messageOf } from '../errors';
-import { CONFIG_FILES, readTools } from './configFiles';
-import { settingsFrom, type Settings } from './settings';
+import { CONFIG_FILES, readTools, type Table } from './configFiles';
+import { settingsFrom, TOOLS, type Settings } from './settings';
 
 /** Opens any folder by its path, on disk or among the files that a page was given. Paths have forward slashes. */
 export type OpenFolder = (path: string) => Promise<FolderNode | undefined>;
@@ -20,6 +20,8 @@ export interface Root {
   /** Whether settings or a repository mark it. If not, it is only a package or a folder that was given. */
   isMarked: boolean;
   settings: Settings;
+  /** The root, or a folder above it in the same repository. Paths in the settings start there. */
+  settingsFolder: string;
   /** Reads all its Python files that can be read. */
   sources(): Promise<Source[]>;
 }
@@ -74,28 +76,26 @@ export class Roots {
   });
 
   /** Of the nearest folder with settings for a linter or the lab, up to the repository's root. */
-  private readonly toolsFor = once(async (path): ReturnType<typeof readTools> => {
+  private readonly toolsFor = once(async (path): Promise<{ folder: string; tools: Table }> => {
     const children = await this.childrenOf(path);
     const tools = await readTools(path, (name) => textAt(children, name));
     const parent = parentOf(path);
-    const isSilent = !['docstring-lab', 'ruff', 'pydocstyle', 'pydoclint', 'flake8', 'black'].some(
-      (tool) => tool in tools,
-    );
+    const isSilent = !TOOLS.some((tool) => tool in tools);
     return isSilent && parent !== undefined && !(await this.has(path, ['.git']))
       ? this.toolsFor(parent)
-      : tools;
+      : { folder: path, tools };
   });
 
   private readonly rootAt = once(async (path): Promise<Root> => {
-    const tools = await this.toolsFor(path);
+    const { folder, tools } = await this.toolsFor(path);
     const isMarked = await this.has(path, MARKS);
     // Any other folder may be a home folder, whose files have nothing to do with each other.
     const isProject = isMarked || (await this.has(path, ['__init__.py']));
     const sources = async () => sourcesIn(isProject ? await this.open(path) : undefined);
     try {
-      return { path, isMarked, settings: settingsFrom(tools), sources };
+      return { path, isMarked, settings: settingsFrom(tools), settingsFolder: folder, sources };
     } catch (cause) {
-      throw new Error(`The settings of ${path} are wrong: ${messageOf(cause)}.`, { cause });
+      throw new Error(`The settings of ${folder} are wrong: ${messageOf(cause)}.`, { cause });
     }
   });
 

@@ -5,6 +5,7 @@ import { tableOf, type Table } from './configFiles';
 import { globTest, lintTable, ruffExclusion, ruffLayout } from './ruff';
 import { RULE_NAMES, type Switches } from './rules';
 
+export const TOOLS = ['docstring-lab', 'ruff', 'pydocstyle', 'pydoclint', 'flake8', 'black'];
 const BLACK_LINE_LENGTH = 88;
 
 const ownSchema = z
@@ -35,7 +36,7 @@ export interface Settings {
   strictness: Strictness;
   /** Whether `*args` and `**kwargs` must be documented. */
   documentsStars: boolean;
-  /** `path` is from the root, and `code` is that of the missing docstring. */
+  /** `path` is from the settings' folder, and `code` is that of the missing docstring. */
   excludes(path: string, code: string): boolean;
   model?: string;
   minConfidence?: number;

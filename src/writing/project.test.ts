@@ -113,7 +113,7 @@ test.each([
   ],
   [
     'setup.cfg',
-    '[flake8]\nmax_line_length = 99\nignore =\n  E1,\n  E2\n[pydocstyle]\nconvention = numpy',
+    '[flake8]\nMax_Line_Length = 99\nignore =\n  E1,\n  E2\n[pydocstyle]\nconvention = numpy',
     { style: 'numpy', lineLength: 99 },
   ],
   [
@@ -140,6 +140,15 @@ test.each([
     f: 'written',
     g: 'excluded',
   });
+});
+
+test("a package with no settings of its own takes its repository's, with their paths", async () => {
+  const files = {
+    'ruff.toml': 'exclude = ["lib/gen"]',
+    'lib/pyproject.toml': '[project]',
+    'lib/gen/a.py': F,
+  };
+  expect(await verdicts(files)).toEqual({ f: 'excluded' });
 });
 
 test.each([

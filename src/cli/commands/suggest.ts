@@ -49,7 +49,7 @@ function jobFor({ conventions: { root } }: ProjectFile, options: Options): JobOp
   const { model = 'writer', minConfidence } = root.settings;
   return {
     ...options,
-    model: options.model ?? modelPathOf(model, root.path) ?? model,
+    model: options.model ?? modelPathOf(model, root.settingsFolder) ?? model,
     minConfidence: options.minConfidence ?? minConfidence,
   };
 }

@@ -6,14 +6,14 @@ import { here, lab, succeed, writeFiles } from '../support/cli';
 
 const python = (...args) => succeed(process.env.PYTHON, args);
 
-for (const [library, style] of [
-  ['click', 'sphinx'],
-  ['packaging', 'google'],
-  ['filelock', 'numpy'],
+for (const [library, style, lineLength] of [
+  ['click', 'sphinx', 88],
+  ['packaging', 'google', 88],
+  ['filelock', 'numpy', 120],
 ]) {
   test(`${style} docstrings for ${library} add no finding, and a second run changes nothing`, async () => {
     const packages = await python('-c', 'import sysconfig; print(sysconfig.get_path("purelib"))');
-    const settings = `[tool.ruff.lint]\nextend-select = ["E501"]\n[tool.pydoclint]\nstyle = "${style}"\n[tool.docstring-lab]\ndocument = ["private", "overrides"]`;
+    const settings = `[tool.ruff]\nline-length = ${lineLength}\n[tool.ruff.lint]\nextend-select = ["E501"]\n[tool.pydoclint]\nstyle = "${style}"\n[tool.docstring-lab]\ndocument = ["private", "overrides"]`;
     for (const copy of ['before', 'after']) {
       cpSync(join(packages.trim(), library), here(copy, library), { recursive: true });
       // Ruff would pass over the folder, which git ignores.

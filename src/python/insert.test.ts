@@ -29,6 +29,11 @@ test.each([
     'class A:\n  def f(s): a = 1; return a\n',
     'class A:\n  def f(s):\n    """Do it."""\n    a = 1; return a\n',
   ],
+  [
+    'a one-line body after a deeper block',
+    'class A:  # note\n  if x:\n    y = 1\n  def f(s): pass\n',
+    'class A:  # note\n  if x:\n    y = 1\n  def f(s):\n    """Do it."""\n    pass\n',
+  ],
   ['a continued line', 'def f(): \\\n  return 1\n', 'def f():\n    """Do it."""\n    return 1\n'],
   [
     'nesting and decorators',

@@ -6,6 +6,10 @@ import { partsOf } from './parser';
 /** As ruff counts one. */
 const TAB_COLUMNS = 4;
 
+/** One that opens at the left margin, and so shows one step of indentation. */
+const FIRST_BLOCK =
+  /^\uFEFF?(?:(?:async|def|class|if|try)\b|\)).*:[ \t]*(?:#.*)?(?:\r?\n)+([ \t]+)[^\s#]/m;
+
 export const marginAt = (text: string, index: number): string =>
   /[ \t]*/.exec(
     text.slice(text.lastIndexOf('\n', index) + 1, index).replace(/^.*[\f\uFEFF]/, ''),
@@ -34,7 +38,7 @@ export function bodyMargin(text: string, definition: Node): string {
   if (definition.type === 'module') return '';
   if (!isOneLiner(text, definition))
     return marginAt(text, firstStatementOf(definition)?.startIndex ?? definition.startIndex);
-  const step = /:[ \t]*\r?\n([ \t]+)\S/.exec(text)?.[1].replace(/^\t+$/, '\t') ?? '    ';
+  const step = FIRST_BLOCK.exec(text)?.[1] ?? '    ';
   return marginAt(text, definition.startIndex) + step;
 }
 

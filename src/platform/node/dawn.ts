@@ -13,5 +13,9 @@ export async function openDawn(): Promise<GPU | undefined> {
   const dawn = await import('webgpu').catch(() => undefined);
   if (!dawn) return undefined;
   Object.assign(globalThis, dawn.globals);
-  return dawn.create([`enable-dawn-features=${TOGGLES}`]);
+  const gpu = dawn.create([`enable-dawn-features=${TOGGLES}`]);
+  // TensorFlow.js looks for it there. Node has a `navigator` only from version 21.
+  const global = globalThis as { navigator?: object };
+  Object.assign((global.navigator ??= {}), { gpu });
+  return gpu;
 }

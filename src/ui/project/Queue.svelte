@@ -110,7 +110,8 @@
         <p class="quiet">{item.path}:{item.line}</p>
       </div>
       <span class="tag {item.suggestion.decision}">
-        {item.suggestion.decision ?? `${percent(item.suggestion.confidence)} confident`}
+        {item.suggestion.decision ??
+          (item.stale ? 'stale' : `${percent(item.suggestion.confidence)} confident`)}
       </span>
     </div>
     {#if item.suggestion.changed}<p class="notice">
@@ -161,7 +162,7 @@
       <Pager bind:page={() => page, (next) => move(next * SIZE)} total={queue.length} size={SIZE} />
     </div>
     <ol class="plain">
-      {#each queue.slice(page * SIZE, (page + 1) * SIZE) as { key: own, name, suggestion }, index (own)}
+      {#each queue.slice(page * SIZE, (page + 1) * SIZE) as { key: own, name, suggestion, stale }, index (own)}
         <li>
           <button
             class="item"
@@ -170,7 +171,8 @@
           >
             <span class="row apart">
               <code>{name}</code><span class="tag {suggestion.decision}">
-                {suggestion.decision ?? percent(suggestion.confidence)}{suggestion.changed
+                {suggestion.decision ??
+                  (stale ? 'stale' : percent(suggestion.confidence))}{suggestion.changed
                   ? ', changed'
                   : ''}
               </span>

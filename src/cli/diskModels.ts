@@ -50,7 +50,7 @@ export function findOnDisk(model: string): Promise<FoundModel> {
           `There is no model "${name}". Give writer, starter, a folder, or a name on the hub, such as HuggingFaceTB/SmolLM2-135M-Instruct.`,
         );
       return cachedHubFolder(name, hubSettings(), (...progress) =>
-        Promise.resolve(showProgress(describeDownload(...progress))),
+        showProgress(describeDownload(...progress)),
       );
     },
     async findBase(base) {

@@ -9,7 +9,7 @@ import { Hub, isSmallFile } from '../data/hub/client';
 import type { ByteSource } from '../data/sources/bytes';
 import { CHUNK_BYTES, identify } from '../data/sources/hash';
 import { ADAPTER_CONFIG, CONFIG, type ModelFolder } from '../model/files/folder';
-import type { DownloadProgress } from '../storage/models';
+
 import { openFile } from './disk';
 import type { HubSettings } from './hubSettings';
 
@@ -22,13 +22,13 @@ async function put(path: string, text: string): Promise<void> {
 async function download(
   remote: ByteSource,
   path: string,
-  onProgress: (bytes: number) => unknown,
+  onProgress: (bytes: number) => void,
 ): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const file = await open(path, constants.O_WRONLY | constants.O_CREAT);
   try {
     for (let done = (await file.stat()).size; done < remote.size;) {
-      if (remote.size > CHUNK_BYTES) await onProgress(done);
+      if (remote.size > CHUNK_BYTES) onProgress(done);
       const bytes = await remote.read(done, Math.min(remote.size, done + CHUNK_BYTES));
       done += (await file.write(bytes, 0, bytes.length, done)).bytesWritten;
     }
@@ -55,7 +55,7 @@ async function linkTo(blob: string, path: string): Promise<void> {
 export function cachedHubFolder(
   name: string,
   { endpoint, cache, token, offline }: HubSettings,
-  onProgress?: DownloadProgress,
+  onProgress?: (file: string, bytes: number, total: number) => void,
 ): ModelFolder {
   const [repository, revision = 'main'] = name.split('@');
   if (revision.split('/').includes('..')) throw new Error(`${name} names no revision.`);

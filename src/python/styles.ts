@@ -25,8 +25,8 @@ const FIELDS: Record<Kind, [description: string, type: string]> = {
 const join = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(' ');
 
 interface Drawing {
-  title(kind: Kind): string[];
-  item(item: Item, width: number): string[];
+  title: (kind: Kind) => string[];
+  item: (item: Item, width: number) => string[];
 }
 
 export const DRAWINGS: Record<Style, Drawing> = {

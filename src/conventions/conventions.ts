@@ -1,20 +1,28 @@
 // Applies a project's settings and rules to its files.
 import type { ClassFacts } from '../python/classes';
 import type { Definition } from '../python/definitions';
-import { findHabits } from '../python/habits';
+import { findHabits, isAnnotated } from '../python/habits';
 import { USUAL_LAYOUT, type Layout } from '../python/layout';
 import type { Parse } from '../python/parser';
 import { Inheritance } from './inheritance';
 import type { Root, Source } from './roots';
 import { isTestFile, rulesInForce, type Rule, type Switches } from './rules';
-import { withoutUndefined } from './settings';
+import { withoutUndefined, type Strictness } from './settings';
+
+/** How a project's docstrings are drawn, and which of them get sections. */
+export interface Framing {
+  layout: Layout;
+  /** Without it, every function gets its sections. */
+  strictness?: Strictness;
+  summaryOnly?: boolean;
+}
 
 export class Conventions {
   private readonly inheritance: Inheritance;
   private readonly rules: Rule[];
   private readonly given = new Map<string, string>();
   private reading: Promise<Source[]> | undefined;
-  private findingLayout: Promise<Layout> | undefined;
+  private findingFraming: Promise<Framing> | undefined;
 
   constructor(
     parse: Parse,
@@ -35,13 +43,31 @@ export class Conventions {
       ]));
   }
 
-  /** What the settings state, then what the project's docstrings show. */
-  layout(): Promise<Layout> {
-    return (this.findingLayout ??= this.sources().then((sources) => ({
-      ...USUAL_LAYOUT,
-      ...withoutUndefined(findHabits(sources.map(({ text }) => text))),
-      ...this.root.settings.layout,
-    })));
+  private async findFraming(): Promise<Framing> {
+    const { layout, strictness, summaryOnly } = this.root.settings;
+    const sources = await this.sources();
+    const annotated = isAnnotated(
+      sources.flatMap(({ path, text }) => (isTestFile(path) ? [] : text)),
+    );
+    return {
+      layout: {
+        ...USUAL_LAYOUT,
+        ...withoutUndefined(findHabits(sources.map(({ text }) => text))),
+        ...layout,
+      },
+      strictness: {
+        needsParameterTypes: annotated,
+        needsResultType: annotated,
+        needsEveryRaise: true,
+        ...strictness,
+      },
+      summaryOnly,
+    };
+  }
+
+  /** What the settings state, and otherwise what the project's code shows. */
+  framing(): Promise<Framing> {
+    return (this.findingFraming ??= this.findFraming());
   }
 
   /** Every file must be added before any is asked about. `path` is from the root, here and below. */

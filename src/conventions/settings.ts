@@ -30,10 +30,10 @@ export interface Strictness {
 }
 
 export interface Settings {
-  /** Only what is stated. The rest is taken from the project's docstrings. */
+  /** Only what is stated, here and in `strictness`. The rest is taken from the project's code. */
   layout: Partial<Layout>;
   switches: Switches;
-  strictness: Strictness;
+  strictness: Partial<Strictness>;
   /** Whether `*args` and `**kwargs` must be documented. */
   documentsStars: boolean;
   /** `path` is from the settings' folder, and `code` is that of the missing docstring. */
@@ -134,11 +134,11 @@ export function settingsFrom(tools: Table): Settings {
       resultTypes: own['repeat-types'] ?? asks('check-return-types'),
     }),
     switches: own,
-    strictness: {
-      needsParameterTypes: asks('arg-type-hints-in-signature') ?? false,
-      needsResultType: asks('check-return-types') ?? false,
+    strictness: withoutUndefined({
+      needsParameterTypes: asks('arg-type-hints-in-signature'),
+      needsResultType: asks('check-return-types'),
       needsEveryRaise: !flag(pydoclint['skip-checking-raises'], false),
-    },
+    }),
     documentsStars:
       flag(pydoclint['should-document-star-arguments'], true) &&
       !flag(ruffDocstrings['ignore-var-parameters'], false),

@@ -28,3 +28,11 @@ export function findHabits(sources: readonly string[]): Partial<Layout> {
     resultTypes: repeatsTypes(sections, ['returns', 'yields']) ?? parameterTypes,
   };
 }
+
+/** Whether there are many functions, and nearly all of them say what they return. */
+export function isAnnotated(sources: readonly string[]): boolean {
+  const count = (pattern: RegExp) =>
+    sources.reduce((sum, source) => sum + (source.match(pattern)?.length ?? 0), 0);
+  const functions = count(/^[ \t]*(?:async )?def /gm);
+  return functions >= 20 && count(/\) *->/g) >= 0.8 * functions;
+}

@@ -17,7 +17,7 @@ export type Trait =
 
 /** Their functions' docstrings become a command's help, an API's description or a tool's prompt. */
 const FRAMEWORK =
-  /^(?:[\w.]+\.)?(?:command|group|tool|function_tool|api_view|task|session)(?:\(|$)|^[\w.]+\.(?:callback|resource|prompt|get|post|put|patch|delete|api_route)\(/;
+  /^(?:[\w.]+\.)?(?:command|group|tool|function_tool|(?:line|cell|line_cell)_magic|api_view|task|session)(?:\(|$)|^[\w.]+\.(?:callback|resource|prompt|get|post|put|patch|delete|api_route)\(/;
 const PROPERTY = /^(?:[\w.]+\.)?(?:cached_|abstract)?property$/;
 
 export const isPrivateName = (name: string): boolean => /^_(?!_.*__$)/.test(name);

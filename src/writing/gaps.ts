@@ -1,5 +1,5 @@
 // A docstring that is missing or stale, with all that is needed to write it. It loads no engine and no parser.
-import type { Strictness } from '../conventions/settings';
+import type { Framing } from '../conventions/conventions';
 import type { Definition } from '../python/definitions';
 import type { Subject } from '../python/functions';
 import type { Layout } from '../python/layout';
@@ -22,13 +22,6 @@ export interface Gap extends Subject {
   /** Whether it gets no sections, unless a person writes them. */
   summaryOnly?: boolean;
   stale?: Staleness & { docstring: string };
-}
-
-export interface Framing {
-  layout: Layout;
-  /** Without it, every function gets its sections. */
-  strictness?: Strictness;
-  summaryOnly?: boolean;
 }
 
 /** A summary alone passes every linter, and sections that cannot be complete do not. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { foldersUnder } from '../conventions/roots';
 import { treeOf } from '../data/sources/tree';
-import { USUAL_LAYOUT } from '../python/layout';
+
 import { loadParser } from '../python/parser';
 import { nodesOf, SEEDED } from '../testing/sources';
 import { fillGaps } from './fill';
@@ -123,7 +123,7 @@ test.each([
   ],
 ])('%s gives the layout: %j', async (name, text, layout) => {
   const [{ conventions }] = await read({ [name]: text, 'src/a.py': F });
-  expect(await conventions.layout()).toMatchObject(layout);
+  expect((await conventions.framing()).layout).toMatchObject(layout);
 });
 
 test.each([
@@ -192,7 +192,7 @@ test('whatever an INI file holds, the project is read or the setting is named', 
 
 async function gapsOf(code, files = {}) {
   const [{ path, definitions, conventions }] = await read({ ...files, 'a.py': code });
-  const framing = { layout: USUAL_LAYOUT, strictness: conventions.root.settings.strictness };
+  const framing = await conventions.framing();
   return new Map(definitions.map((one) => [one.index, gapOf(path, one, framing)]));
 }
 
@@ -200,6 +200,7 @@ test.each([
   ['def f(a): return a', {}, false],
   ['def f(a): return a', { 'pyproject.toml': '[tool.pydoclint]' }, true],
   ['def f(a: int) -> int: return a', { 'pyproject.toml': '[tool.pydoclint]' }, false],
+  ['def f(a): return a', { 'z.py': 'def g() -> int: pass\n'.repeat(20) }, true],
   ['def f(a): raise a', {}, true],
   [`def f(a: ${'Long'.repeat(20)}): pass`, {}, true],
 ])('%j with %j gets a summary alone: %j', async (code, files, summaryOnly) => {

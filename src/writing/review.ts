@@ -1,4 +1,5 @@
 // A person's progress through a project's suggestions, as it is stored.
+import type { Framing } from '../conventions/conventions';
 import type { RuleCounts } from '../conventions/rules';
 import type { Problem } from '../data/rows';
 import type { Subject } from '../python/functions';
@@ -6,7 +7,7 @@ import { USUAL_LAYOUT, type Style } from '../python/layout';
 import type { Wording } from '../python/styles';
 import { Table, type StoredRecord } from '../storage/database';
 import type { Draft } from './drafting';
-import type { Framing, Gap } from './gaps';
+import type { Gap } from './gaps';
 import type { JudgedDefinition } from './project';
 
 /** A function, a class or a module, and where it is. */

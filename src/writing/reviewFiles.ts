@@ -44,9 +44,7 @@ async function toStore(
   { path, text, definitions, conventions }: ProjectFile,
   root: string,
 ): Promise<SourceFile> {
-  const { strictness, summaryOnly } = conventions.root.settings;
-  const framing = { layout: await conventions.layout(), strictness, summaryOnly };
-  return { path: path.slice(root.length), text, definitions, framing };
+  return { path: path.slice(root.length), text, definitions, framing: await conventions.framing() };
 }
 
 const placedIn = (files: readonly SourceFile[]): Placed[] =>
@@ -110,7 +108,7 @@ export async function openReview(nodes: FileNode[]): Promise<Review> {
     if (!definition.leftFor || suggestions[gap.key]?.decision) gaps.set(gap.key, gap);
   const definitions = files.flatMap((file) => file.definitions);
   const [{ conventions }] = project.files;
-  const { style } = await conventions.layout();
+  const { style } = (await conventions.framing()).layout;
   return saving(async () => {
     const read = {
       openedAt: Date.now(),

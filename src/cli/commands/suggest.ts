@@ -28,16 +28,15 @@ async function toFill(
   { path, text, definitions, conventions }: ProjectFile,
   options: Options,
 ): Promise<FileToFill> {
-  const { settings } = conventions.root;
   const gaps = new Map<number, Gap>();
   for (const definition of definitions) {
     if (definition.staleness ? !options.update : !definition.signature || definition.leftFor)
       continue;
-    const layout = await conventions.layout();
+    const { layout, strictness, summaryOnly } = await conventions.framing();
     const gap = gapOf(path, definition, {
       layout: { ...layout, style: options.style ?? layout.style },
-      strictness: options.all ? undefined : settings.strictness,
-      summaryOnly: options.summaryOnly ?? settings.summaryOnly,
+      strictness: options.all ? undefined : strictness,
+      summaryOnly: options.summaryOnly ?? summaryOnly,
     });
     if (gap) gaps.set(definition.index, gap);
   }

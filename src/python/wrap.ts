@@ -18,10 +18,14 @@ export function wrap(text: string, width: number, first = '', later = first): st
   return lines;
 }
 
-/** Where a sentence can stop and still be true: before a second sentence, a second action or an aside. */
+/**
+ * Where a sentence can stop and still be true: before a second sentence, a second action, an aside,
+ * or words that only name the arguments.
+ */
 const ASIDES = [
   /(?<=\.) (?=[A-Z])/g,
   /[;:] | \(| - |,? (?=(?:and \w+ (?:the|an?|it|its|them)|but|which|using|based on|according to|so that) )|, (?=\w+ing )/g,
+  / (?=(?:for|from) (?:the|a) given )/g,
 ];
 /** Where it can stop and still be a sentence, from the places that lose least of its sense. */
 const STOPS = [

@@ -32,9 +32,11 @@ function summaryFor(
   const sentence = asSentence(text.replace(SELF_REFERENCE, '').replaceAll(`${own}()`, own));
   if (scope) return sentence;
   const command = inImperative(sentence);
-  // Google's guide describes a property as it would an attribute.
-  if (isProperty)
-    return layout.style === 'google' ? asSentence(command.replace(RETURNING, '')) : command;
+  if (isProperty) {
+    const getting = command.replace(/^Get (?:or|and) sets? /, 'Get ');
+    // Google's guide describes a property as it would an attribute.
+    return layout.style === 'google' ? asSentence(getting.replace(RETURNING, '')) : getting;
+  }
   if (isCommand(command)) return command;
   const verb = signature.yields ? 'Yield' : signature.returns && 'Return';
   if (!verb || !/^(The|An?|All|Whether|True) /.test(command)) return undefined;

@@ -221,6 +221,10 @@ test.each([
     'Load the rows of the table from the archive on the disk and return them as a list.',
     'Load the rows of the table from the archive on the disk.',
   ],
+  [
+    'Create a cache key for the given provider, identity, model, configuration and prefix.',
+    'Create a cache key.',
+  ],
   ['Wrapper around rows.', undefined],
 ])('the summary %j is offered as %j', async (text, offered) => {
   const draft = polished((await gapsOf('def f(): return 1')).get(0), {
@@ -229,6 +233,12 @@ test.each([
     descriptions: {},
   });
   expect(draft.withheld ? undefined : draft.text).toBe(offered);
+});
+
+test("a property's getter is not said to set", async () => {
+  const gap = (await gapsOf('@property\ndef size(self): return 1')).get(0);
+  const draft = { text: 'Get or set the size.', confidence: 1, descriptions: {} };
+  expect(polished(gap, draft).text).toBe('The size.');
 });
 
 test("a method that was withheld is tried again with its class's new summary", async () => {

@@ -173,7 +173,13 @@ const finetuneWriter = {
   },
   model: { pretrained: 'writer' },
   schedule: [{ name: 'Fine-tuning', batchSize: 4, learningRate: 2e-4, validations: 1 }],
-  decoding: { ...THESIS_DECODING, maxTokens: 40, lengthPenalty: 1, repetitionPenalty: 1 },
+  decoding: {
+    ...THESIS_DECODING,
+    maxTokens: 40,
+    lengthPenalty: 1,
+    repetitionPenalty: 1,
+    minConfidence: 0.45,
+  },
   retrievalRows: 2,
 } satisfies ExperimentInput;
 

@@ -19,6 +19,7 @@ const NAMES = Object.entries({
   earlyStopping: 'early_stopping',
   // The lab's own. Transformers keeps a field that it does not know, and ignores it.
   minConfidence: 'min_confidence',
+  minParameterConfidence: 'min_parameter_confidence',
 }) as [keyof Decoding, string][];
 
 export function decodingFields(decoding: Decoding): Fields {

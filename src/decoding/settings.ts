@@ -11,6 +11,8 @@ export const decodingSchema = z.strictObject({
   earlyStopping: z.boolean(),
   /** A less confident summary is scored, but not offered. */
   minConfidence: z.number().min(0).max(1).optional(),
+  /** A less confident description of a parameter is scored, but gives way to a plain text. */
+  minParameterConfidence: z.number().min(0).max(1).optional(),
 });
 
 export type Decoding = z.infer<typeof decodingSchema>;

@@ -75,6 +75,13 @@ test.each([
   expect(signatureOf(`def f():\n try: g()\n ${clause}`)).toMatchObject({ raises, incomplete });
 });
 
+test('a parameter with no description gets a plain text', () => {
+  const frame = signatureOf('def f(user_id, exact: bool, dry_run=False): pass');
+  expect(compose({ parameterTypes: false }, {}, frame)).toContain(
+    'user_id: The user id.\n    exact: The exact flag.\n    dry_run: The dry run flag. Defaults to False.',
+  );
+});
+
 test('a summary too long for its line keeps its opening there, and loses no word', () => {
   const text = 'Check whether the token is valid for the given audience, issuer and time window.';
   expect(compose({ lineLength: 60 }, { text }, NO_SIGNATURE)).toBe(

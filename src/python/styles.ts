@@ -1,7 +1,7 @@
 // Writes a docstring's sections in each of the three usual styles.
 import type { Layout, Style } from './layout';
 import { placeKey, placesOf, type Descriptions, type Place } from './places';
-import type { Signature } from './signature';
+import type { Parameter, Signature } from './signature';
 import { openingOf, wrap } from './wrap';
 
 type Kind = Place['kind'];
@@ -63,13 +63,14 @@ export const DRAWINGS: Record<Style, Drawing> = {
 };
 
 /** For a place that has no description: as little as is sure to be true. */
-function plainText({ kind, name }: Place): string {
+function plainText({ kind, name }: Place, parameter?: Parameter): string {
   if (kind === 'returns') return 'The result.';
   if (kind === 'yields') return 'The next item.';
   if (kind === 'raises') return 'If the call fails.';
   if (name.startsWith('**')) return 'Further keyword arguments.';
   if (name.startsWith('*')) return 'Further positional arguments.';
-  return `The ${name.replaceAll('_', ' ').trim()}.`;
+  const isFlag = parameter?.type === 'bool' || /^(?:True|False)$/.test(parameter?.default ?? '');
+  return `The ${name.replaceAll('_', ' ').trim()}${isFlag && !name.endsWith('flag') ? ' flag' : ''}.`;
 }
 
 function withDefault(text: string, value: string | undefined): string {
@@ -85,7 +86,8 @@ export function itemsOf(
 ): Item[] {
   return placesOf(signature).map((place) => {
     const { kind, name } = place;
-    const text = descriptions[placeKey(place)]?.trim() || plainText(place);
+    const parameter = signature.parameters.find((one) => one.name === name);
+    const text = descriptions[placeKey(place)]?.trim() || plainText(place, parameter);
     if (kind === 'raises') return { ...place, text };
     // NumPy's style has no way to leave out a result's type.
     if (kind !== 'parameter')
@@ -94,7 +96,6 @@ export function itemsOf(
         text,
         type: resultTypes || style === 'numpy' ? signature[kind]?.type : undefined,
       };
-    const parameter = signature.parameters.find((one) => one.name === name);
     const type = parameterTypes ? parameter?.type : undefined;
     return { ...place, text: withDefault(text, parameter?.default), type };
   });

@@ -74,6 +74,21 @@ test('a description with a fault, or that another place has, gives way to the ne
   expect(sources.at(-1)).toMatch(/b: Two\.\n\n {4}Raises:\n {8}Empty:$/);
 });
 
+test("a parameter's description that the model is unsure of is scored and read on from, but not offered", () => {
+  const found = [
+    [output('Take it.')],
+    [output(' One.', 0.5)],
+    [output(' Two.')],
+    [output(' Some.', 0.5)],
+  ];
+  const settings = { minParameterConfidence: 0.6 };
+  const { draft, sources } = play(found, settings);
+  expect(draft.descriptions).toEqual({ 'parameter b': 'Two.', returns: 'Some.' });
+  expect(sources).toEqual(play(found).sources);
+  const scored = play(found.slice(0, 3), { ...settings, extent: 'parameters' });
+  expect(scored.draft.descriptions).toEqual({ 'parameter a': 'One.', 'parameter b': 'Two.' });
+});
+
 test.each([
   [output('Take it.', 0.3), 'low confidence'],
   [output('Take take it.'), 'a runaway repeat'],

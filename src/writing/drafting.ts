@@ -27,13 +27,16 @@ export interface Draft {
   /** The summary. */
   text: string;
   confidence: number;
-  /** Only those that have no fault. */
+  /** Only those that have no fault, and that the model is sure enough of. */
   descriptions: Descriptions;
   /** Why it is not offered, if it is not. */
   withheld?: ProseFault | 'low confidence' | typeof UNREAD | typeof NOT_IMPERATIVE;
 }
 
-/** `whole` goes on past a summary that is withheld, and `parameters` does so up to the last parameter. */
+/**
+ * `whole` goes on past a summary that is withheld. `parameters` is for scoring: it does so up to the
+ * last parameter, and keeps every description however unsure.
+ */
 export type Extent = 'offered' | 'summary' | 'parameters' | 'whole';
 
 /** What a description takes on average, at most. A docstring that runs longer leaves its last places empty. */
@@ -55,6 +58,7 @@ export class Drafting {
   private previous: Place | undefined;
   /** The docstring so far, as the model reads it. */
   private written = '';
+  private readonly said = new Set<string>();
 
   constructor(
     model: { tokenizer: Tokenizer; prompter: Prompter },
@@ -116,16 +120,20 @@ export class Drafting {
 
   /** A text that was just given to another place cannot tell the two apart, so it is the last choice. */
   private takeDescription(place: Place, found: readonly Hypothesis[]): void {
-    const { descriptions } = this.draft;
     // The frame has the type already, which an untrained model may repeat, or give in place of words.
     const sound = found
       .map((hypothesis) => this.candidateOf(hypothesis))
-      .flatMap(({ text, fault }) => (fault ? [] : withoutType(text)))
-      .filter((text) => !/^[\w.]+(\[.*\])?(?<!\.)$/.test(text) && text !== '');
-    const best = sound.find((text) => !Object.values(descriptions).includes(text)) ?? sound.at(0);
+      .flatMap(({ text, confidence, fault }) =>
+        fault ? [] : { text: withoutType(text), confidence },
+      )
+      .filter(({ text }) => !/^[\w.]+(\[.*\])?(?<!\.)$/.test(text) && text !== '');
+    const best = sound.find(({ text }) => !this.said.has(text)) ?? sound.at(0);
     if (!best) return;
-    descriptions[placeKey(place)] = best;
-    this.written += `${placeCue(place, this.previous)} ${best}`;
+    const isGated = place.kind === 'parameter' && this.extent !== 'parameters';
+    if (!isGated || best.confidence >= (this.decoding.minParameterConfidence ?? 0))
+      this.draft.descriptions[placeKey(place)] = best.text;
+    this.said.add(best.text);
+    this.written += `${placeCue(place, this.previous)} ${best.text}`;
     this.previous = place;
   }
 

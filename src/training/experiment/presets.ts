@@ -179,6 +179,7 @@ const finetuneWriter = {
     lengthPenalty: 1,
     repetitionPenalty: 1,
     minConfidence: 0.45,
+    minParameterConfidence: 0.55,
   },
   retrievalRows: 2,
 } satisfies ExperimentInput;

@@ -82,10 +82,13 @@ test('a parameter with no description gets a plain text', () => {
   );
 });
 
-test('a summary too long for its line keeps its opening there, and loses no word', () => {
-  const text = 'Check whether the token is valid for the given audience, issuer and time window.';
-  expect(compose({ lineLength: 60 }, { text }, NO_SIGNATURE)).toBe(
-    'Check whether the token is valid.\n\nCheck whether the token is valid for the given audience,\nissuer and time window.',
+test('a summary too long for its line is wrapped, and parted only between sentences', () => {
+  const long = (text) => compose({ lineLength: 60 }, { text }, NO_SIGNATURE);
+  expect(long('Return True if the total number of tokens is greater than the budget.')).toBe(
+    'Return True if the total number of tokens is greater\nthan the budget.',
+  );
+  expect(long('Check the token. It must be valid for the audience and issuer.')).toBe(
+    'Check the token.\n\nIt must be valid for the audience and issuer.',
   );
 });
 

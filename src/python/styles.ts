@@ -2,7 +2,7 @@
 import type { Layout, Style } from './layout';
 import { placeKey, placesOf, type Descriptions, type Place } from './places';
 import type { Parameter, Signature } from './signature';
-import { openingOf, wrap } from './wrap';
+import { SENTENCE_END, wrap } from './wrap';
 
 type Kind = Place['kind'];
 
@@ -130,16 +130,12 @@ export interface Wording {
 export const summaryRoom = ({ lineLength }: Layout, indent: number, hasSections: boolean): number =>
   lineLength - indent - (hasSections ? QUOTES : 2 * QUOTES);
 
-/**
- * Linters want a summary on one line. Of a longer one that line has the opening, and the whole
- * follows as a paragraph.
- */
+/** Linters want a summary on one line, so what follows the first sentence of a longer one is a paragraph. */
 function drawSummary(text: string, room: number, width: number): string[][] {
   if (text.length <= room) return [[text]];
-  const opening = openingOf(text, room);
-  if (!opening) return [wrap(text, width - QUOTES)];
-  const rest = text.startsWith(`${opening} `) ? text.slice(opening.length) : text;
-  return [[opening], wrap(rest, width)];
+  const end = text.search(SENTENCE_END);
+  if (end < 0) return [wrap(text, width - QUOTES)];
+  return [wrap(text.slice(0, end), width - QUOTES), wrap(text.slice(end), width)];
 }
 
 /** A docstring's value, with no margin. `indent` is how wide that will be. */

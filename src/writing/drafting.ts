@@ -10,7 +10,7 @@ import { placeCue, type Prompter } from '../model/prompt';
 import type { Subject } from '../python/functions';
 import { placeKey, type Descriptions, type Place } from '../python/places';
 import { withoutType } from '../python/sections';
-import type { NOT_IMPERATIVE } from './polish';
+import type { NOT_IMPERATIVE, TOO_LONG } from './polish';
 
 export interface Candidate {
   text: string;
@@ -30,7 +30,8 @@ export interface Draft {
   /** Only those that have no fault, and that the model is sure enough of. */
   descriptions: Descriptions;
   /** Why it is not offered, if it is not. */
-  withheld?: ProseFault | 'low confidence' | typeof UNREAD | typeof NOT_IMPERATIVE;
+  withheld?:
+    ProseFault | 'low confidence' | typeof UNREAD | typeof NOT_IMPERATIVE | typeof TOO_LONG;
 }
 
 /**

@@ -7,6 +7,7 @@ import type { Draft } from './drafting';
 import { placesIn, type Gap } from './gaps';
 
 export const NOT_IMPERATIVE = 'a summary that is not in the imperative';
+export const TOO_LONG = 'a summary that is too long for its line';
 
 const SELF_REFERENCE =
   /^this (?:function|method|class|module|file|package)? ?(?:is used to |is |will )?|^(?:an? )?(?:(?:helper|utility|convenience|internal) )?(?:function|method|helper|utility) (?:used )?(?:to|that|which) |^used to /i;
@@ -43,11 +44,14 @@ function summaryFor(
   return `${verb} ${command.replace(/^(?!True)./, (letter) => letter.toLowerCase())}`;
 }
 
-function fitted(gap: Gap, summary: string): string {
-  const room = summaryRoom(gap.layout, gap.indent, !gap.summaryOnly && placesIn(gap).length > 0);
+/** Undefined for one that cannot be shortened and stay true. */
+function fitted(gap: Gap, summary: string): string | undefined {
+  const hasSections = !gap.summaryOnly && placesIn(gap).length > 0;
+  // The quotes may need an `r` before them.
+  const room = summaryRoom(gap.layout, gap.indent, hasSections) - 1;
   if (summary.length <= room) return summary;
   const terse = summary.replace(FILLER, '');
-  return terse.length <= room ? terse : (withoutAside(summary, room) ?? summary);
+  return terse.length <= room ? terse : withoutAside(summary, room);
 }
 
 export function polished(gap: Gap, draft: Draft): Draft {
@@ -61,11 +65,9 @@ export function polished(gap: Gap, draft: Draft): Draft {
       confidence: draft.confidence,
       descriptions,
     };
-  const summary = summaryFor(gap, draft.text);
-  return {
-    ...draft,
-    text: fitted(gap, summary ?? asSentence(draft.text)),
-    descriptions,
-    withheld: draft.withheld ?? (summary ? undefined : NOT_IMPERATIVE),
-  };
+  const command = summaryFor(gap, draft.text);
+  const summary = command ?? asSentence(draft.text);
+  const line = fitted(gap, summary);
+  const fault = !command ? NOT_IMPERATIVE : !line ? TOO_LONG : undefined;
+  return { ...draft, text: line ?? summary, descriptions, withheld: draft.withheld ?? fault };
 }

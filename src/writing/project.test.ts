@@ -225,6 +225,8 @@ test.each([
     'Create a cache key for the given provider, identity, model, configuration and prefix.',
     'Create a cache key.',
   ],
+  ['Return a copy of the function response with only the parts that match the policy.', undefined],
+  ['Return True if the token of the request is signed and matches the stored audience.', undefined],
   ['Wrapper around rows.', undefined],
 ])('the summary %j is offered as %j', async (text, offered) => {
   const draft = polished((await gapsOf('def f(): return 1')).get(0), {

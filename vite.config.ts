@@ -36,7 +36,7 @@ const app: UserConfig = {
   worker: { format: 'es', plugins: () => [keepWasmThreadsWorking(), notices(false)] },
   build: {
     outDir: 'dist/app',
-    target: 'es2023',
+    target: 'es2025',
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
@@ -49,7 +49,7 @@ const commandLine: UserConfig = {
   ssr: { noExternal: true, external: ['playwright', 'webgpu'] },
   build: {
     outDir: 'dist/cli',
-    target: 'node20',
+    target: 'node26',
     rolldownOptions: {
       input: ['src/cli/main.ts', 'src/cli/helper.ts'],
       output: { chunkFileNames: '[name]-[hash].js' },

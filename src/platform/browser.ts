@@ -8,7 +8,7 @@ const memoStore = () => createStore('docstring-lab-tuning', 'trials');
 export const browserPlatform = (site: URL): Platform => ({
   name: navigator.userAgent,
   cores: crossOriginIsolated ? navigator.hardwareConcurrency : 1,
-  hasFusedDot: true,
+
   async readAsset(path) {
     const response = await fetch(new URL(path, site));
     if (!response.ok)

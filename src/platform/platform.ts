@@ -12,8 +12,6 @@ export interface Platform {
   name: string;
   /** How many threads can share memory. */
   cores: number;
-  /** Whether relaxed SIMD's dot product that also adds can be trusted, where there is one. */
-  hasFusedDot: boolean;
   /** `path` is relative to public/. */
   readAsset(path: string): Promise<Uint8Array<ArrayBuffer>>;
   fetch(url: string, headers: Record<string, string>): Promise<Response>;

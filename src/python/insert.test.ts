@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SEEDED } from '../testing/sources';
 import { listDefinitions } from './definitions';
@@ -78,6 +78,12 @@ test.each([
   ['a line that runs on at the margin', 'def f(a):\n    x = (a.\n  real)\n    return (x +\n1)'],
   ['a format that begins with =', 'def f(a):\n    return f"{a:=^20}"'],
   ['a starred display', 'def f(a):\n    return *(1, 2), a'],
+  ['lazy imports', 'lazy import os\nlazy from .a import b\ndef f(a):\n    return a'],
+  [
+    'unpacking in a comprehension',
+    'def f(a):\n    return {**g(b, 1) for b in a}, [*b for b in a], {**a, 1: 2}',
+  ],
+  ['a plus sign in a pattern', 'def f(a):\n    match a:\n        case +1 | [+2, 1+2j]: pass'],
   ['subscripts in a row', 'def f(a: A[int][str]):\n    return a'],
   ["a type parameter's default", 'def f[T: str = str, U = int](a: T = 1):\n    return a'],
 ])('valid Python with %s is documented', (_, code) => {

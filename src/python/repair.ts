@@ -3,7 +3,7 @@
 import { CODE_CHARACTERS, FUNCTION_CHARACTERS } from './limits';
 import { blank, logicalLines, type LogicalLine } from './lines';
 
-/** Valid Python that the grammar lacks, and a character that it can read in its place. */
+/** Valid Python that the grammar lacks, and what it can read in its place. */
 const WORKAROUNDS: [RegExp, string][] = [
   // A format that begins with an equals sign: f"{a:=^20}".
   [/(?<=\{[^{}]{1,200}:)=/g, '_'],
@@ -11,6 +11,13 @@ const WORKAROUNDS: [RegExp, string][] = [
   [/(?<=(?:\breturn|\byield|\bin|[=,]) *)\*(?= *[([{"'])/g, ' '],
   // Subscripts in a row in an annotation: A[int][str].
   [/\]\[/g, ','],
+  // A lazy import: lazy from a import b.
+  [/^lazy +import\b/g, 'import'],
+  [/^lazy +from\b/g, 'from'],
+  // Unpacking in a comprehension: {**a for a in b}, [*a for a in b].
+  [/(?<=[([{]\s*)\*\*?(?=(?:[^,()]|\([^()]*\)){1,200}?\bfor\b)/g, ' '],
+  // A plus sign in a pattern: case +1.
+  [/(?<=^case\b(?:.*[([{,|=:])? *)\+/g, ' '],
   // A type parameter's default: def f[T = int]().
   [/(?<=^(?:async +)?(?:def|class|type) +\w+ *\[)(?:[^[\]]|\[(?:[^[\]]|\[[^[\]]*\])*\])+/g, '_'],
 ];

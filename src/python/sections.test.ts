@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SEEDED } from '../testing/sources';
 import { STYLES, USUAL_LAYOUT } from './layout';

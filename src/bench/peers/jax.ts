@@ -11,7 +11,7 @@ const refs = (named: Arrays) => mapNamed(named, (x) => x.ref);
 
 const library: Library<np.Array> = {
   tensor: (values, shape) =>
-    np.array(values, {
+    np.array(values as Float32Array<ArrayBuffer> | Int32Array<ArrayBuffer>, {
       shape,
       dtype: values instanceof Int32Array ? np.int32 : np.float32,
     }),

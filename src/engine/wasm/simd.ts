@@ -1,5 +1,4 @@
 // The instructions that CPU kernels use. A plain number takes the kind of the operand beside it.
-import { platform } from '../../platform/platform';
 import {
   assemble,
   emit,
@@ -94,10 +93,7 @@ export const dot16 = binary({ ints: OP.I32X4_DOT_I16X8_S });
  * relaxed SIMD, and engines agree on it only while every byte of `sevenBits` is from 0 to 127.
  */
 export function dot8Add(signed: Value, sevenBits: Value, acc: Value): Value {
-  if (platform().hasFusedDot)
-    return apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), signed, sevenBits, acc);
-  const pairs = apply('ints', simd(OP.I16X8_RELAXED_DOT_I8X16_I7X16_S), signed, sevenBits);
-  return add(apply('ints', simd(OP.I32X4_EXTADD_PAIRWISE_I16X8_S), pairs), acc);
+  return apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), signed, sevenBits, acc);
 }
 export const splatInt = (x: Value): Value => apply('ints', simd(OP.I32X4_SPLAT), x);
 export const splatFloat = (code: number[]): Value =>

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fromBytes, join } from '../../data/sources/bytes';
 import { all, bytesOf, SEEDED } from '../../testing/sources';

@@ -1,5 +1,4 @@
 // The safetensors format, in which the lab keeps every checkpoint. Both directions stream.
-import { Float16Array } from '@petamoriken/float16';
 import { z } from 'zod';
 import { decodeText, type Bytes, type ByteSource } from '../../data/sources/bytes';
 import { sizeOfShape } from '../../engine/parameter';

@@ -1,5 +1,5 @@
 // What the readers of weight files share: named tensors that are read a piece at a time, as f32.
-import { getFloat16 } from '@petamoriken/float16';
+
 import type { Bytes } from '../../data/sources/bytes';
 import { download, reshape, spansOf, type Matrix, type Span } from '../../engine/matrix';
 import { sizeOfShape } from '../../engine/parameter';
@@ -35,8 +35,8 @@ export const onDevice = (matrix: Matrix, shape = [matrix.rows, matrix.columns]):
 let halfValues: Float32Array | undefined;
 
 function everyHalf(): Float32Array {
-  const patterns = new DataView(new Uint16Array(2 ** 16).map((_, index) => index).buffer);
-  return new Float32Array(2 ** 16).map((_, index) => getFloat16(patterns, 2 * index, true));
+  const patterns = new Uint16Array(2 ** 16).map((_, index) => index);
+  return new Float32Array(new Float16Array(patterns.buffer));
 }
 
 export function toFloats(bytes: Bytes, type: FloatType): Float32Array {

@@ -8,8 +8,6 @@ import type { Memo, Platform } from '../platform';
 import { cacheFolder } from './cacheFolder';
 import { mayHaveGpu, openDawn } from './dawn';
 
-const IS_NODE_20 = process.versions.node.startsWith('20.');
-
 const memoFile = () => join(cacheFolder(), 'adapters.json');
 
 const memo: Memo = {
@@ -27,9 +25,6 @@ const memo: Memo = {
 
 /** Must be called before any WebAssembly is compiled. */
 export function tuneWebAssembly(): void {
-  // Node 20 has fused multiply-add and integer dot products only behind a flag.
-  // They are tested only on x86-64.
-  if (IS_NODE_20 && process.arch === 'x64') setFlagsFromString('--experimental-wasm-relaxed-simd');
   // A command is short, so the parser's hot functions are optimised sooner than V8 would.
   setFlagsFromString('--wasm-tiering-budget=100000');
 }
@@ -40,8 +35,6 @@ export function nodePlatform(assetFolder: string, helper?: URL): Platform {
   return {
     name: `Node ${process.version}`,
     cores: helper ? availableParallelism() : 1,
-    // V8 11.3's baseline compiler overwrites its third operand. This can go with Node 20.
-    hasFusedDot: !IS_NODE_20,
     // A Buffer's `slice` does not copy, as a Uint8Array's does.
     readAsset: async (path) => new Uint8Array(await readFile(join(assetFolder, path))),
     fetch: async (url, headers) => (await import('./fetch')).proxiedFetch(url, headers),

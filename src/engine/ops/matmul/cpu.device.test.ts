@@ -1,5 +1,5 @@
 // The CPU's products against their definitions, with and without each feature that its kernels may use.
-// It opens WASM whatever the project's backend, since Chromium and Node 20 have different dot products.
+// It opens WASM whatever the project's backend, so that it runs in Chromium as well as in Node.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { matmul } from '.';
 import { download, scoped, sliceColumns, sliceRows, upload } from '../../matrix';

@@ -43,7 +43,7 @@ def prepared(folder):
         spelled = tokenizer.batch_decode([[id] for id in range(len(tokenizer))])
         ends = sorted({*ends, *(id for id, text in enumerate(spelled) if re.search(r'"""|[\r\n]', text))})
     model.generation_config = GenerationConfig(
-        eos_token_id=ends, pad_token_id=ends[0], decoder_start_token_id=config.decoder_start_token_id,
+        eos_token_id=ends, pad_token_id=ends[0], decoder_start_token_id=getattr(config, "decoder_start_token_id", None),
         min_new_tokens=0 if config.is_encoder_decoder else 1,
     )
     return model, tokenizer

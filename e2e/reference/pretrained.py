@@ -10,6 +10,7 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import bert_score
 import sacrebleu
@@ -18,7 +19,7 @@ from huggingface_hub import snapshot_download
 from rouge_score.rouge_scorer import RougeScorer
 from small_model import END, PAD, START, batch_of, encoded
 from tokenizers import ByteLevelBPETokenizer
-from transformers import AutoModel, AutoTokenizer, EncoderDecoderModel, RobertaConfig, RobertaForMaskedLM, RobertaTokenizerFast
+from transformers import AutoModel, AutoTokenizer, EncoderDecoderModel, RobertaConfig, RobertaForMaskedLM, RobertaTokenizer
 
 PAIRS = [
     ("Return the user's name.", "Returns the name of the user."),
@@ -35,7 +36,10 @@ def record(model_folder, scorer_folder, layer, texts):
     sources = [tokenizer(text, truncation=True, max_length=12).input_ids for text in texts[:3]]
     batch = batch_of([dict(source=source, target=[END]) for source in sources])
     hidden = AutoModel.from_pretrained(model_folder)(batch["input_ids"], batch["attention_mask"]).last_hidden_state
-    scores = bert_score.score(*map(list, zip(*PAIRS)), model_type=str(scorer_folder), num_layers=layer)[2]
+    # bert-score asks for a space before each text, in a way that Transformers 5 ignores.
+    scorer = AutoTokenizer.from_pretrained(scorer_folder, add_prefix_space=True)
+    with patch.object(sys.modules["bert_score.score"], "get_tokenizer", return_value=scorer):
+        scores = bert_score.score(*map(list, zip(*PAIRS)), model_type=str(scorer_folder), num_layers=layer)[2]
     return dict(
         texts=texts, ids=tokenizer(texts, add_special_tokens=False, split_special_tokens=True).input_ids,
         sources=sources, hidden=encoded(hidden[batch["attention_mask"]]),
@@ -49,7 +53,7 @@ def fixtures():
     folder.mkdir(exist_ok=True)
     learner = ByteLevelBPETokenizer()
     learner.train_from_iterator(TEXTS, vocab_size=320, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
-    RobertaTokenizerFast(*learner.save_model(str(folder)), model_max_length=62).save_pretrained(folder)
+    RobertaTokenizer(*learner.save_model(str(folder)), model_max_length=62).save_pretrained(folder)
     model = RobertaForMaskedLM(RobertaConfig(
         vocab_size=320, hidden_size=8, num_attention_heads=2, intermediate_size=8, num_hidden_layers=2,
         max_position_embeddings=64, type_vocab_size=1, initializer_range=0.3,

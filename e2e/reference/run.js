@@ -11,6 +11,9 @@ const python = (process.env.PYTHON = resolve(
 ));
 const data = process.env.SHARED_DATA ?? '../shared/data';
 
+// Mirrors of the hub ask for years here, and httpcore2 2.19 overflows on more than 24 days.
+if (Number(process.env.HF_HUB_ETAG_TIMEOUT) > 86_400) process.env.HF_HUB_ETAG_TIMEOUT = '86400';
+
 if (!existsSync(data))
   throw new Error(`There is no ${data}. Set SHARED_DATA to the test data's folder.`);
 if (!existsSync(python)) run('python3', '-m', 'venv', '.venv');

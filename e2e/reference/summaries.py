@@ -8,11 +8,19 @@ import re
 import sys
 from pathlib import Path
 
+import torch
 from peft import PeftConfig, PeftModel
 from transformers import (
     AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, EncoderDecoderModel, GenerationConfig,
+    TokenizersBackend,
 )
-import torch
+from transformers.utils import has_file
+
+
+def load_tokenizer(name, revision=None):
+    """As tokenizer.json has it. AutoTokenizer builds one anew, and so splits SmolLM2's digits and T5's dashes otherwise."""
+    kind = TokenizersBackend if has_file(name, "tokenizer.json", revision=revision) else AutoTokenizer
+    return kind.from_pretrained(name, revision=revision)
 
 
 def load_base(name, revision=None):
@@ -24,7 +32,7 @@ def load_base(name, revision=None):
         kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
         model, loading = kind.from_pretrained(name, revision=revision, dtype=torch.float32, output_loading_info=True)
         assert all("pooler" in key for key in loading["missing_keys"]), loading
-    return model.eval(), AutoTokenizer.from_pretrained(name, revision=revision)
+    return model.eval(), load_tokenizer(name, revision)
 
 
 def load(folder):

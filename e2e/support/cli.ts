@@ -21,7 +21,8 @@ export async function execute(
 ) {
   const child = spawn(command, args, {
     cwd,
-    env: { ...process.env, ...env },
+    // Playwright forces colour on its workers, and Node warns of that beside a NO_COLOR.
+    env: { ...process.env, FORCE_COLOR: undefined, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };

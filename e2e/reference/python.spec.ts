@@ -69,7 +69,7 @@ test("AutoModel loads an exported encoder whole, and a model of the lab's own ki
   const { stdout } = await load(
     "i = AutoModel.from_pretrained('encoder', add_pooling_layer=False, output_loading_info=True)[1]; print(i['missing_keys'], i['unexpected_keys'])",
   );
-  expect(stdout).toBe('[] []\n');
+  expect(stdout).toBe('set() set()\n');
   const starter = await load(
     `EncoderDecoderModel.from_pretrained(${JSON.stringify(resolve('public/starter'))})`,
   );

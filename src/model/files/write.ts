@@ -8,7 +8,11 @@ import { ADAPTER_CONFIG, ADAPTER_NOTES, ADAPTER_WEIGHTS, CONFIG, WEIGHTS } from 
 import { PEFT_PREFIX, writeAdapterConfig, type AdapterNotes, type BaseReference } from './peft';
 import { onDevice, type TensorFile } from './tensors';
 
-export const toJson = (value: object): string => JSON.stringify(value, null, 2);
+/** Transformers refuses an integer for these floats, and JavaScript writes 1.0 as 1. */
+const WHOLE_FLOAT = /^ *"\w+_(?:factor|penalty)": \d+(?=,?$)/gm;
+
+export const toJson = (value: object): string =>
+  JSON.stringify(value, null, 2).replace(WHOLE_FLOAT, '$&.0');
 
 export const weightsFileOf = ({ adapter }: Tuning): string => (adapter ? ADAPTER_WEIGHTS : WEIGHTS);
 

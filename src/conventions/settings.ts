@@ -132,6 +132,7 @@ export function settingsFrom(tools: Table): Settings {
       lineLength: own['line-length'] ?? (lengths.length > 0 ? Math.min(...lengths) : otherLength),
       parameterTypes: own['repeat-types'] ?? asks('arg-type-hints-in-docstring'),
       resultTypes: own['repeat-types'] ?? asks('check-return-types'),
+      yieldTypes: own['repeat-types'] ?? asks('check-yield-types'),
     }),
     switches: own,
     strictness: withoutUndefined({

@@ -9,6 +9,8 @@ export interface Layout {
   /** Whether the docstring repeats the annotations of parameters, and of what is returned or yielded. */
   parameterTypes: boolean;
   resultTypes: boolean;
+  /** In place of `resultTypes` for what is yielded, as pydoclint sets the two apart. */
+  yieldTypes?: boolean;
   /** Whether a docstring of several lines begins under its quotes (ruff's D213). */
   summaryBelowQuotes?: boolean;
   /** Whether its last section is followed by a blank line (D413). */

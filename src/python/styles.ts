@@ -82,20 +82,18 @@ function withDefault(text: string, value: string | undefined): string {
 export function itemsOf(
   signature: Signature,
   descriptions: Descriptions,
-  { style, parameterTypes, resultTypes }: Layout,
+  { style, parameterTypes, resultTypes, yieldTypes = resultTypes }: Layout,
 ): Item[] {
   return placesOf(signature).map((place) => {
     const { kind, name } = place;
     const parameter = signature.parameters.find((one) => one.name === name);
     const text = descriptions[placeKey(place)]?.trim() || plainText(place, parameter);
     if (kind === 'raises') return { ...place, text };
-    // NumPy's style has no way to leave out a result's type.
-    if (kind !== 'parameter')
-      return {
-        ...place,
-        text,
-        type: resultTypes || style === 'numpy' ? signature[kind]?.type : undefined,
-      };
+    if (kind !== 'parameter') {
+      // NumPy's style has no way to leave out a result's type.
+      const hasType = (kind === 'yields' ? yieldTypes : resultTypes) || style === 'numpy';
+      return { ...place, text, type: hasType ? signature[kind]?.type : undefined };
+    }
     const type = parameterTypes ? parameter?.type : undefined;
     return { ...place, text: withDefault(text, parameter?.default), type };
   });

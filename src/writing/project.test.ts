@@ -4,6 +4,7 @@ import { foldersUnder } from '../conventions/roots';
 import { treeOf } from '../data/sources/tree';
 
 import { loadParser } from '../python/parser';
+import { itemsOf } from '../python/styles';
 import { nodesOf, SEEDED } from '../testing/sources';
 import { fillGaps } from './fill';
 import { gapOf } from './gaps';
@@ -235,6 +236,16 @@ test.each([
     descriptions: {},
   });
   expect(draft.withheld ? undefined : draft.text).toBe(offered);
+});
+
+test('pydoclint can ask for the type of what is yielded, and not of what is returned', async () => {
+  const settings = '[tool.pydoclint]\nstyle = "google"\ncheck-return-types = false';
+  const code = 'def f() -> Iterator[int]: yield 1\ndef g() -> int: return 1';
+  const gaps = await gapsOf(code, { 'pyproject.toml': settings });
+  const types = [0, 1].map(
+    (at) => itemsOf(gaps.get(at).signature, {}, gaps.get(at).layout)[0].type,
+  );
+  expect(types).toEqual(['int', undefined]);
 });
 
 test("a property's getter is not said to set", async () => {

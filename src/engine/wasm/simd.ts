@@ -93,8 +93,12 @@ export const dot16 = binary({ ints: OP.I32X4_DOT_I16X8_S });
  * relaxed SIMD, and engines agree on it only while every byte of `sevenBits` is from 0 to 127.
  */
 export function dot8Add(signed: Value, sevenBits: Value, acc: Value): Value {
-  return apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), signed, sevenBits, acc);
+  if (features.fusedDot) return fusedDot8Add(signed, sevenBits, acc);
+  const pairs = apply('ints', simd(OP.I16X8_RELAXED_DOT_I8X16_I7X16_S), signed, sevenBits);
+  return add(acc, apply('ints', simd(OP.I32X4_EXTADD_PAIRWISE_I16X8_S), pairs));
 }
+const fusedDot8Add = (...operands: [Value, Value, Value]): Value =>
+  apply('ints', simd(OP.I32X4_RELAXED_DOT_I8X16_I7X16_ADD_S), ...operands);
 export const splatInt = (x: Value): Value => apply('ints', simd(OP.I32X4_SPLAT), x);
 export const splatFloat = (code: number[]): Value =>
   apply('floats', [...code, ...simd(OP.F32X4_SPLAT)]);
@@ -140,10 +144,29 @@ const supportsRelaxedSimd = (): boolean =>
     ),
   );
 
+/**
+ * An x86 processor without VNNI has no such instruction. An engine then goes through sums of 16 bits,
+ * which shows in their saturating on a byte over 127.
+ */
+function hasFusedDot(): boolean {
+  const write = () => {
+    const dot = fusedDot8Add(constant('ints', 0x7f7f7f7f), constant('ints', -1), zeros());
+    store(int(0), dot);
+  };
+  const memory = new WebAssembly.Memory({ initial: 1 });
+  const module = new WebAssembly.Module(assemble({ parameters: [], write }, false));
+  (new WebAssembly.Instance(module, { env: { memory } }).exports.main as () => void)();
+  return new Int32Array(memory.buffer)[0] !== 2 * (2 ** 15 - 1);
+}
+
+const relaxedSimd = supportsRelaxedSimd();
+
 /** What kernels may use. They are compiled anew when it changes. */
 export const features = {
   /** Safari lacks it. */
-  relaxedSimd: supportsRelaxedSimd(),
+  relaxedSimd,
+  /** Where V8 has to emulate it, three plainer instructions give the same integers 1.5 times as fast. */
+  fusedDot: relaxedSimd && hasFusedDot(),
   /** Whether 24 vectors of sums fit in registers, which a trial finds out. */
   wideTiles: false,
 };

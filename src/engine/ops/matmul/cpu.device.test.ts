@@ -11,7 +11,11 @@ import { features, indices } from '../../wasm/simd';
 
 beforeAll(() => openDevice('wasm'));
 
-const RELAXED_SIMD = features.relaxedSimd || 'document' in globalThis ? [true, false] : [false];
+const FEATURES = [
+  { relaxedSimd: true, fusedDot: true },
+  { relaxedSimd: true, fusedDot: false },
+  { relaxedSimd: false, fusedDot: false },
+];
 
 const rowsOf = (values, columns) =>
   indices(values.length / columns).map((row) => values.slice(row * columns, (row + 1) * columns));
@@ -97,9 +101,9 @@ function frozen(format, rows, columns, values = normals(rows * columns, 'weights
   return { b: weight.value, weights: rowsOf(rounded(values, format), columns) };
 }
 
-describe.each(RELAXED_SIMD)('with relaxed SIMD: %s', (relaxedSimd) => {
+describe.each(FEATURES)('with %j', (chosen) => {
   beforeAll(() => {
-    features.relaxedSimd = relaxedSimd;
+    Object.assign(features, chosen);
   });
 
   describe.each([

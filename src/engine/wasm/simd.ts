@@ -165,7 +165,7 @@ const relaxedSimd = supportsRelaxedSimd();
 export const features = {
   /** Safari lacks it. */
   relaxedSimd,
-  /** Where V8 has to emulate it, three plainer instructions give the same integers 1.5 times as fast. */
+  /** Where V8 has to emulate it, three plainer instructions give the same integers sooner. */
   fusedDot: relaxedSimd && hasFusedDot(),
   /** Whether 24 vectors of sums fit in registers, which a trial finds out. */
   wideTiles: false,

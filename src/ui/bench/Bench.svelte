@@ -8,6 +8,7 @@
   import Select from '../parts/Select.svelte';
   import Status from '../parts/Status.svelte';
   import Table from '../parts/Table.svelte';
+  import { toggled } from '../parts/toggled';
   import { session } from '../session.svelte';
   import { runBench } from './runBench';
 
@@ -35,7 +36,7 @@
     const request = {
       quick: size === 'micro',
       sizes: [size],
-      tasks: [...tasks],
+      tasks: TASKS.filter((task) => tasks.includes(task)),
       precision,
       backends: backend ? [backend] : undefined,
     } as BenchRequest;
@@ -66,7 +67,10 @@
   </div>
   <div class="row" role="group" aria-label="Tasks">
     {#each TASKS as task (task)}<label>
-        <input type="checkbox" value={task} bind:group={tasks} />
+        <input
+          type="checkbox"
+          bind:checked={() => tasks.includes(task), (on) => (tasks = toggled(tasks, task, on))}
+        />
         {task}
       </label>{/each}
   </div>

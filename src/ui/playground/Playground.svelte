@@ -4,6 +4,7 @@
   import AddModel from '../parts/AddModel.svelte';
   import Heading from '../parts/Heading.svelte';
   import WriterOffer from '../parts/WriterOffer.svelte';
+  import { toggled } from '../parts/toggled';
   import { route } from '../route.svelte';
   import Quickstart from '../train/Quickstart.svelte';
   import TryBox from './TryBox.svelte';
@@ -38,8 +39,7 @@
       <label>
         <input
           type="checkbox"
-          {value}
-          bind:group={chosen}
+          bind:checked={() => chosen.includes(value), (on) => (chosen = toggled(chosen, value, on))}
           disabled={models.length >= MOST_MODELS && !chosen.includes(value)}
         />
         {label}

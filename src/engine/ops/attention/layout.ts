@@ -83,6 +83,6 @@ export function queryRanges({ segments }: Layout): Matrix {
 }
 
 /** Pairs the i-th span of queries with the i-th span of keys. */
-export function pairSpans(queries: readonly Span[], keys: readonly Span[] = queries): Segment[] {
+export function pairSpans(queries: readonly Span[], keys = queries): Segment[] {
   return queries.map((span, index) => ({ queries: span, keys: keys[index] }));
 }

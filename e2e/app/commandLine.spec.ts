@@ -123,6 +123,13 @@ test('suggest prints the patch that --write would make', async () => {
   expect(readFileSync(`${written}/b.py`, 'utf8')).toBe(files['b.py']);
 });
 
+test('an old Node is refused by name', async () => {
+  const pretend = "Object.defineProperty(process.versions,'node',{value:'24.1.0'})";
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${pretend}` };
+  const { code, stderr } = await attempt(['check', '.'], { env });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('The lab needs Node >=26')]);
+});
+
 test('bad input gets one clear line and a failing status', async () => {
   writeFiles({
     'bad.json': '{"data": {"train": -1}}',

@@ -1,9 +1,9 @@
 // Installs the lab outside the checkout, as a stranger would, and runs its main job from there.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'playwright/test';
 import { execute, succeed } from '../support/cli';
@@ -37,7 +37,13 @@ test('with no browser, the hooks run under pre-commit', async () => {
     join(project, 'files.py'),
     '"""Files."""\n\n\ndef read_file(path):\n    return open(path).read()\n',
   );
-  const env = { PRE_COMMIT_HOME: join(cwd, 'home'), CHROME_PATH: join(cwd, 'no browser') };
+  // pre-commit prefers a `nodejs` to `node`, and a system's may be old.
+  symlinkSync(process.execPath, join(cwd, 'tools/bin/nodejs'));
+  const env = {
+    PATH: [join(cwd, 'tools/bin'), process.env.PATH].join(delimiter),
+    PRE_COMMIT_HOME: join(cwd, 'home'),
+    CHROME_PATH: join(cwd, 'no browser'),
+  };
   async function runHooks() {
     await succeed('git', ['add', '.'], { cwd: project });
     return execute(join(cwd, 'tools/bin/pre-commit'), ['run'], { cwd: project, env });

@@ -29,7 +29,16 @@ const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project'];
 const capacity = spawn(process.execPath, [...vitest, 'capacity'], { stdio: 'inherit' });
 try {
   run(process.execPath, ...vitest, 'parity-*', '--no-file-parallelism');
-  run(process.execPath, 'node_modules/playwright/cli.js', 'test', '--project', 'reference');
+  // Much of their time is Python's start-up, on one core.
+  run(
+    process.execPath,
+    'node_modules/playwright/cli.js',
+    'test',
+    '--project',
+    'reference',
+    '--workers',
+    '2',
+  );
 } catch (error) {
   capacity.kill();
   throw error;

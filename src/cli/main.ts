@@ -2,7 +2,7 @@
 // The command line's grammar. Each command loads only when it is called.
 import { Command, InvalidArgumentError, Option } from 'commander';
 
-import { description, name as packageName, version } from '../../package.json';
+import { description, engines, name as packageName, version } from '../../package.json';
 
 import { PRECISIONS, SIZES, TASKS, type Case } from '../bench/cases';
 import type { BenchRequest } from '../bench/results';
@@ -274,6 +274,12 @@ program
 // npm runs a script in its package's folder, and paths are meant from the caller's.
 const { npm_package_name: running, npm_lifecycle_event: script, INIT_CWD } = process.env;
 if (running === packageName && script === 'lab' && INIT_CWD) process.chdir(INIT_CWD);
+
+// npm only warns of an old Node, and pre-commit may pick another one than the shell does.
+if (parseInt(process.versions.node) < Number(engines.node.replace('>=', '')))
+  program.error(
+    `error: The lab needs Node ${engines.node}, and ${process.execPath} is ${process.version}.`,
+  );
 
 useNode();
 // A reader such as `head` may close the pipe early, which is no fault.

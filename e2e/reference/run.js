@@ -1,7 +1,7 @@
 // `npm run test:reference`: builds a pinned Python environment, has it record what the reference
-// libraries compute, and holds the lab to that on both backends.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+// libraries compute, and holds the lab to that on both backends. `--quick` leaves out Dawn's parity and
+// the large models.
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 
@@ -24,23 +24,19 @@ run(python, 'e2e/reference/pretrained.py', 'real', data, '.venv/records');
 run(python, 'e2e/reference/families.py', 'tiny', '.venv/records/families');
 run(python, 'e2e/reference/families.py', 'real', data, '.venv/records');
 
-// In Node, WASM has one thread, so the large models are measured beside the other checks.
-const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project'];
-const capacity = spawn(process.execPath, [...vitest, 'capacity'], { stdio: 'inherit' });
-try {
-  run(process.execPath, ...vitest, 'parity-*', '--no-file-parallelism');
-  // Much of their time is Python's start-up, on one core.
-  run(
-    process.execPath,
-    'node_modules/playwright/cli.js',
-    'test',
-    '--project',
-    'reference',
-    '--workers',
-    '2',
-  );
-} catch (error) {
-  capacity.kill();
-  throw error;
-}
-process.exitCode = (await once(capacity, 'exit'))[0] ?? 1;
+const projects = process.argv.includes('--quick') ? ['parity-wasm'] : ['parity-*', 'capacity'];
+// In Node's tests WASM has one thread, and so has Python as it starts, so two run at once.
+run(
+  process.execPath,
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  '--maxWorkers=2',
+  ...projects.map((name) => `--project=${name}`),
+);
+run(
+  process.execPath,
+  'node_modules/playwright/cli.js',
+  'test',
+  '--project=reference',
+  '--workers=2',
+);

@@ -3,13 +3,15 @@ import { Random } from '../engine/random';
 import { copyDetector, fingerprint } from './duplicates';
 import { countDrop, type Dropped, type Pair } from './pairs';
 import type { SplitName } from './rows';
-import { splitPairs, type Splits, type SplitUnit } from './splits';
+import { SPLIT_NAMES, splitPairs, type Splits, type SplitUnit } from './splits';
 import { plainSummary } from './text';
 import { wellWritten } from './wellWritten';
 
 export interface Corpus extends Splits {
   unit: SplitUnit;
   dropped: Dropped;
+  /** The functions that examples are chosen from, each marked with its split. */
+  pool: Pair[];
 }
 
 /** The most rows that each split takes. */
@@ -19,6 +21,8 @@ export interface CorpusSettings extends Record<SplitName, number> {
   perProject: number | null;
   plainSummaries: boolean;
   wellWritten?: boolean;
+  /** The most functions that a project gives to the pool. Without it there is none. */
+  pool?: number;
 }
 
 /** One training row in this many is shown without its context, so that the model can do without. */
@@ -31,6 +35,28 @@ function prepared(written: Pair, name: SplitName, settings: CorpusSettings): Pai
   const pair = isBare ? { ...written, context: undefined } : written;
   if (settings.wellWritten) return wellWritten(pair);
   return settings.plainSummaries ? { ...pair, summary: plainSummary(pair.summary) } : pair;
+}
+
+/** From the whole of each split, and not only its sample, as a user's project would offer them. */
+function poolOf(whole: Splits, sampled: Splits, settings: CorpusSettings): Pair[] {
+  const { pool: most, seed } = settings;
+  if (most === undefined) return [];
+  const projects = new Set(
+    SPLIT_NAMES.flatMap((name) => sampled[name].map(({ project }) => project)),
+  );
+  const givesAway = copyDetector([...sampled.validation, ...sampled.test].map(({ code }) => code));
+  const marked = SPLIT_NAMES.flatMap((split) =>
+    whole[split].filter(({ project }) => projects.has(project)).map((pair) => ({ ...pair, split })),
+  );
+  return [...Map.groupBy(marked, ({ project }) => project).values()].flatMap((pairs) =>
+    new Random(seed, 'pool')
+      .shuffled(pairs)
+      .values()
+      .filter(({ split, code }) => split !== 'train' || !givesAway(code))
+      .take(most)
+      .map((pair) => ({ ...pair, context: undefined, summary: plainSummary(pair.summary) }))
+      .toArray(),
+  );
 }
 
 export function buildCorpus(
@@ -77,7 +103,8 @@ export function buildCorpus(
 
   const test = sample('test', []);
   const validation = sample('validation', test);
-  return { train: sample('train', [...validation, ...test]), validation, test, unit, dropped };
+  const sampled = { train: sample('train', [...validation, ...test]), validation, test };
+  return { ...sampled, unit, dropped, pool: poolOf(splits, sampled, settings) };
 }
 
 /** Returns a test of whether a row of other data would give away the corpus's held-out rows. */

@@ -7,8 +7,10 @@ import type { Parse } from '../python/parser';
 import { placeKey, placesOf, type Place } from '../python/places';
 import { shorten } from '../python/shorten';
 import { signatureOfCode } from '../python/signature';
+import { EXAMPLE_FRAME } from './exampleFrame';
 import { cueOf } from './llama/tokenizer';
 import type { Example } from './model';
+import type { Tokens } from './packing';
 
 const TITLES = { parameter: 'Args', returns: 'Returns', yields: 'Yields', raises: 'Raises' };
 /** After a text, these are one token, which ends it. */
@@ -57,6 +59,21 @@ export class Prompter {
       -Math.floor(sourceTokens / 2),
     );
     return [...tokenizer.encodeCode(this.textOf(subject), sourceTokens - cue.length), ...cue];
+  }
+
+  /** A decoder's source, after documented functions in the same form. The best comes last. */
+  afterExamples(source: Tokens, examples: readonly Pair[], codeTokens: number): number[] {
+    const { prefix } = this.tokenizer.codec;
+    const count = (text: string) => this.encode(text).length;
+    const shown = examples
+      .toReversed()
+      .flatMap(({ code, scope, summary }) => [
+        ...this.encode(shorten(this.parse, code, codeTokens, count)).slice(0, codeTokens),
+        ...this.encode(cueOf(code, scope)).slice(-EXAMPLE_FRAME.cue),
+        ...this.tokenizer.encodeTarget(summary, EXAMPLE_FRAME.summary),
+        ...this.encode('\n\n').slice(0, EXAMPLE_FRAME.gap),
+      ]);
+    return [...prefix, ...shown, ...source.slice(prefix.length)];
   }
 
   /** The places that the model fills in. */

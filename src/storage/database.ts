@@ -2,7 +2,7 @@
 import { createStore, del, get, promisifyRequest, set } from 'idb-keyval';
 
 /** Raise this, and give the table a migration, whenever a stored shape changes. */
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 /** A file's contents, as the hashes of its chunks in order. */
 export interface StoredFile {

@@ -7,7 +7,7 @@ import { measureGradients } from '../engine/optimizers/clipping';
 import type { SequenceLengths } from '../model/family';
 import type { Example, Model } from '../model/model';
 import { buildModel, type ModelSpec } from '../model/spec';
-import { scheduleOf } from './experiment/resolve';
+import { exampleTokensOf, scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { generationObjective } from './objectives/generation';
 import type { MemoryPlan } from './objectives/objective';
@@ -68,10 +68,14 @@ export function takeTwoSteps(
 /** The peak for rows of the full length. */
 export function peakMemory(
   spec: ModelSpec,
-  { data }: Experiment,
+  experiment: Experiment,
   memoryPlan: MemoryPlan,
 ): Promise<number> {
-  const shape = { source: data.sourceTokens, target: data.targetTokens };
+  const { data } = experiment;
+  const shape = {
+    source: data.sourceTokens + exampleTokensOf(experiment),
+    target: data.targetTokens,
+  };
   return countMemory(() => takeTwoSteps(spec, shape, memoryPlan));
 }
 
@@ -91,7 +95,7 @@ export async function planMemory(
 ): Promise<{ memoryPlan: MemoryPlan; bytes: number }> {
   const { data, memory, encoders, arms } = experiment;
   const { info, capacity } = device();
-  const row = data.sourceTokens + data.targetTokens;
+  const row = data.sourceTokens + exampleTokensOf(experiment) + data.targetTokens;
   const batch = Math.max(
     1,
     ...[...encoders, ...arms.flatMap((arm) => scheduleOf(experiment, arm))].map(

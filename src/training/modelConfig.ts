@@ -8,7 +8,7 @@ import type { LoraSettings } from '../model/loraSettings';
 import { roberta } from '../model/roberta';
 import { FIRST_POSITION, robertaSchema } from '../model/roberta/config';
 import { buildModel, resized } from '../model/spec';
-import { scheduleOf } from './experiment/resolve';
+import { exampleTokensOf, scheduleOf } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import { findModel } from './findModel';
 
@@ -61,7 +61,10 @@ async function configure(experiment: Experiment, hub: Hub): Promise<ModelConfig>
   const { family, architecture } = saved;
 
   const limits = family.limits(architecture);
-  if (data.sourceTokens > limits.source || data.targetTokens > limits.target)
+  if (
+    data.sourceTokens + exampleTokensOf(experiment) > limits.source ||
+    data.targetTokens > limits.target
+  )
     throw new Error(
       `${label} reads at most ${limits.source} tokens, and writes ${limits.target}. Lower data.sourceTokens or data.targetTokens.`,
     );
@@ -92,6 +95,10 @@ export async function modelConfigOf(experiment: Experiment, hub: Hub): Promise<M
   if (experiment.data.target === 'sections' && config.family.task !== 'CAUSAL_LM')
     throw new Error(
       'The target "sections" needs a pretrained decoder, such as SmolLM2. Choose one, or another data.target.',
+    );
+  if (exampleTokensOf(experiment) > 0 && config.family.task !== 'CAUSAL_LM')
+    throw new Error(
+      'Examples in prompts need a pretrained decoder, such as SmolLM2. Choose one as model.pretrained, or set examples to null in the arms and stages.',
     );
   return config;
 }

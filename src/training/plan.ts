@@ -1,8 +1,8 @@
 // The stages that an experiment goes through, in order, before any has run.
 import type { SequenceLengths } from '../model/family';
 import type { ModelSpec } from '../model/spec';
-import { scheduleOf, seedsOf } from './experiment/resolve';
-import type { EncoderSettings, Experiment } from './experiment/schema';
+import { exampleTokensOf, scheduleOf, seedsOf } from './experiment/resolve';
+import type { Arm, EncoderSettings, Experiment, Phase } from './experiment/schema';
 import type { StageView } from './run';
 import { contrastiveWork, decodingWork, poolingWork, trainingWork } from './work';
 
@@ -22,7 +22,7 @@ export const stageKey = (...parts: (string | number)[]): string => JSON.stringif
 const STATE_TOKENS = 32;
 
 function encoderWork(
-  { objective, pairs, epochs, source }: EncoderSettings,
+  { objective, pairs, epochs, source, negatives }: EncoderSettings,
   { spec, lengths, train }: Scale,
 ): number {
   const sides = {
@@ -33,6 +33,7 @@ function encoderWork(
   };
   const count = source === null ? Math.min(pairs, train) : pairs;
   return (
+    (negatives === 'mined' ? 2 : 1) *
     count *
     epochs *
     sides[objective].reduce((sum, tokens) => sum + contrastiveWork(spec, tokens), 0)
@@ -46,6 +47,18 @@ const validationWork = ({ spec, lengths, validation }: Scale) =>
 const probeWork = ({ retrievalRows }: Experiment, { spec, lengths, test }: Scale) =>
   Math.min(retrievalRows, test) *
   (2 * poolingWork(spec, lengths.source) + poolingWork(spec, lengths.target));
+
+/** Examples take about this share of the most that they may. */
+const EXAMPLE_FILL = 0.65;
+
+function lengthsWith(
+  experiment: Experiment,
+  { examples }: Arm | Phase,
+  { lengths }: Scale,
+): SequenceLengths {
+  if (examples === null) return lengths;
+  return { ...lengths, source: lengths.source + EXAMPLE_FILL * exampleTokensOf(experiment) };
+}
 
 /** Without a scale, every stage's work is zero. */
 export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
@@ -103,7 +116,9 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
           lane(arm.name),
           phase.name,
           (at) =>
-            at.train * phase.epochs * trainingWork(at.spec, at.lengths, phase) +
+            at.train *
+              phase.epochs *
+              trainingWork(at.spec, lengthsWith(experiment, phase, at), phase) +
             phase.validations * validationWork(at),
         );
       }
@@ -113,7 +128,8 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
         lane(arm.name),
         'Beam search',
         (at) =>
-          at.test * decodingWork(at.spec, at.lengths, experiment.decoding.beams) +
+          at.test *
+            decodingWork(at.spec, lengthsWith(experiment, arm, at), experiment.decoding.beams) +
           2 * validationWork(at) +
           probeWork(experiment, at),
       );

@@ -2,7 +2,7 @@
 import type { SplitName } from '../data/rows';
 import type { DeviceInfo } from '../engine/device';
 import { Table, type Kind, type StoredRecord } from '../storage/database';
-import { resolveStored } from './experiment/resolve';
+import { exampleUsersOf, namesModel, resolveStored } from './experiment/resolve';
 import type { Experiment } from './experiment/schema';
 import type { History } from './history';
 import type { MemoryPlan } from './objectives/objective';
@@ -80,7 +80,7 @@ export interface StageRecord<State = unknown> extends StoredRecord {
   state?: State;
 }
 
-/** Experiments of format 1 lack the settings that came later, which take their defaults. */
+/** Experiments of earlier formats lack the settings that came later, which take their defaults. */
 export const runs = new Table<Run>('run', (run) => ({
   ...run,
   experiment: resolveStored(run.experiment),
@@ -116,8 +116,11 @@ export async function listRuns(): Promise<Run[]> {
 /** The other records that a run reads. */
 export function needsOf({ stages: views, experiment, base }: Run): { kind: Kind; id: string }[] {
   const sources = [experiment.data, ...experiment.encoders].map(({ source }) => source);
+  const retrievers = exampleUsersOf(experiment)
+    .flatMap(({ examples }) => examples ?? [])
+    .filter((name) => namesModel(experiment, name));
   const names = [
-    ...new Set([experiment.model.pretrained, base, experiment.bertScore?.model]),
+    ...new Set([experiment.model.pretrained, base, experiment.bertScore?.model, ...retrievers]),
   ].filter((name) => typeof name === 'string');
   return [
     ...views.flatMap(({ id }) => (id ? [{ kind: 'stage' as const, id }] : [])),

@@ -7,7 +7,7 @@ import { saving, storeLines } from '../storage/files';
 import { loadParser } from '../python/parser';
 import { Stopped } from './control';
 import { scheduleOf, seedsOf } from './experiment/resolve';
-import type { Experiment } from './experiment/schema';
+import type { Arm, Experiment, Phase } from './experiment/schema';
 import { planMemory } from './memoryPlan';
 import { modelConfigOf } from './modelConfig';
 import { planStages } from './plan';
@@ -18,6 +18,7 @@ import { prepareBase } from './stages/base';
 import { RunContext } from './stages/context';
 import { prepareData } from './stages/data';
 import { pretrainEncoder, probeEncoders } from './stages/encoders';
+import { exampleSourceOf } from './stages/examples';
 import { Pipeline, type Finished } from './stages/pipeline';
 import { scoreTrials, type Trial } from './stages/score';
 import type { Watcher } from './stages/stage';
@@ -86,16 +87,18 @@ async function runTrial(context: RunContext, seed: number): Promise<Trial> {
   const spaces =
     encoders.size > 0 ? await probeEncoders(context, [...encoders.values()], seed) : [];
 
+  const sourceOf = ({ examples }: Arm | Phase) =>
+    exampleSourceOf(context, examples, encoders, seed);
   const arms: Trial['arms'] = [];
   for (const arm of experiment.arms) {
     let latest = encoders.get(arm.encoder);
     let initialLoss: number | undefined;
     for (const [place, phase] of scheduleOf(experiment, arm).entries()) {
-      latest = await trainPhase(context, arm, phase, place, latest, seed);
+      latest = await trainPhase(context, arm, phase, place, latest, seed, await sourceOf(phase));
       initialLoss ??= latest.display.history?.validations[0].loss;
     }
     if (latest && initialLoss !== undefined) offer(arm.name, latest, true);
-    const outcome = await decodeArm(context, arm, latest, seed);
+    const outcome = await decodeArm(context, arm, latest, seed, await sourceOf(arm));
     arms.push({ ...outcome, initialLoss: initialLoss ?? outcome.finalLoss });
   }
   return { seed, arms, spaces };

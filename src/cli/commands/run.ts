@@ -6,7 +6,12 @@ import { decodeText } from '../../data/sources/bytes';
 import type { BackendChoice } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
 import { PRESETS } from '../../training/experiment/presets';
-import { isPreset, resolveExperiment } from '../../training/experiment/resolve';
+import {
+  exampleUsersOf,
+  isPreset,
+  namesModel,
+  resolveExperiment,
+} from '../../training/experiment/resolve';
 import type { Experiment } from '../../training/experiment/schema';
 import { toMarkdown } from '../../training/report/formats';
 import { changedSinceReport, type Report } from '../../training/report/report';
@@ -67,6 +72,12 @@ async function importInputs(
   const { model, bertScore } = experiment;
   if (model.pretrained !== null) model.pretrained = await lab.findModel(model.pretrained, base);
   if (bertScore) bertScore.model = await lab.findModel(bertScore.model, base);
+  for (const user of exampleUsersOf(experiment)) {
+    const names = [];
+    for (const name of [user.examples ?? []].flat())
+      names.push(namesModel(experiment, name) ? await lab.findModel(name, base) : name);
+    user.examples = Array.isArray(user.examples) ? names : names[0];
+  }
 }
 
 const datasetOf = (source: Source | null) =>

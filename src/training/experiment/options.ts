@@ -5,7 +5,7 @@ export const CHOICES = {
   optimizer: ['adamw', 'adafactor'],
   objective: ['similar-code', 'state-changes', 'revisions', 'code-summary'],
   positives: ['tf-idf', 'sentence-model'],
-  negatives: ['random', 'semi-hard'],
+  negatives: ['random', 'semi-hard', 'hardest', 'mined'],
   precision: ['auto', 'f32', 'f16'],
   target: TARGETS,
 } as const;

@@ -1,8 +1,9 @@
 // Turns what a person wrote into a whole, checked experiment.
 import { isFields } from '../../data/sources/jsonShapes';
 import type { Fields } from '../../data/sources/records';
+import { longestExample } from '../../model/exampleFrame';
 import { PRESETS, type PresetName } from './presets';
-import { SCHEMAS, type Arm, type Experiment, type Phase } from './schema';
+import { SCHEMAS, type Arm, type Experiment, type Phase, type RetrieverName } from './schema';
 
 export const isPreset = (name: unknown): name is PresetName =>
   typeof name === 'string' && Object.hasOwn(PRESETS, name);
@@ -27,6 +28,31 @@ export const scheduleOf = (experiment: Experiment, arm: Arm): Phase[] =>
 export const seedsOf = ({ seed, repeats }: Experiment): number[] =>
   Array.from({ length: repeats }, (_, index) => seed + index);
 
+/** The arms and stages whose prompts have examples. */
+export const exampleUsersOf = ({ arms, schedule }: Experiment): (Arm | Phase)[] =>
+  [...arms, ...schedule, ...arms.flatMap((arm) => arm.schedule ?? [])].filter(
+    ({ examples }) => examples !== null,
+  );
+
+export function retrieverAt(
+  experiment: Experiment,
+  retriever: RetrieverName | undefined,
+  seed: number,
+): string | undefined {
+  const names = [retriever ?? []].flat();
+  return names.at((seed - experiment.seed) % names.length);
+}
+
+/** Whether a retriever's name stands for a model from outside the experiment. */
+export const namesModel = ({ encoders }: Experiment, retriever: string): boolean =>
+  !['random', 'tf-idf', ...encoders.map(({ name }) => name)].includes(retriever);
+
+/** The most tokens that a prompt's examples take. */
+export const exampleTokensOf = (experiment: Experiment): number =>
+  exampleUsersOf(experiment).length > 0
+    ? experiment.examples.count * longestExample(experiment.examples.tokens)
+    : 0;
+
 function findFault(experiment: Experiment): string | undefined {
   const { encoders, arms } = experiment;
   for (const list of [encoders, arms, ...arms.map((arm) => scheduleOf(experiment, arm))]) {
@@ -37,6 +63,11 @@ function findFault(experiment: Experiment): string | undefined {
   }
   const known = (name: string | null, before = encoders.length) =>
     name === null || encoders.slice(0, before).some((other) => other.name === name);
+  const miner = encoders.find(
+    ({ negatives, validations }) => negatives === 'mined' && validations < 2,
+  );
+  if (miner)
+    return `encoder "${miner.name}" mines its negatives at each validation, so it needs at least 2 validations`;
   const orphan = encoders.find(({ from }, index) => !known(from, index));
   if (orphan)
     return `encoder "${orphan.name}" continues "${orphan.from}", which is not listed before it`;
@@ -73,6 +104,7 @@ export const RESERVED_NAMES = {
   name: 'function-name',
   nearest: 'nearest-neighbour',
   encoder: 'starting encoder',
+  example: 'best example of',
 };
 
 /** Takes a preset's name, a document that changes a preset (by default quickstart), or a report. */

@@ -30,6 +30,15 @@ const training = {
 };
 const temperature = z.number().min(0.005).max(1).default(0.05);
 
+/**
+ * What chooses the examples in a prompt: `random`, `tf-idf`, one of the experiment's encoders, or any
+ * model. From a list, each seed takes the next. Null shows no examples.
+ */
+const examples = z
+  .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+  .nullable()
+  .default(null);
+
 const encoderSchema = z.strictObject({
   name,
   /** The encoder that this one continues. Null starts from the model's own weights. */
@@ -55,12 +64,14 @@ const phaseSchema = z.strictObject({
   /** The weight of InfoNCE between code and summary, trained jointly with generation. */
   contrastiveWeight: z.number().min(0).max(100).default(0),
   temperature,
+  examples,
   ...training,
 });
 
 const armSchema = z.strictObject({
   name,
   encoder: name.nullable().default(null),
+  examples,
   /** Null follows the experiment's schedule. An empty one scores the starting weights. */
   schedule: z.array(phaseSchema).nullable().default(null),
 });
@@ -114,6 +125,15 @@ const fields = {
     seed,
   }),
   encoders: z.array(encoderSchema),
+  examples: z
+    .strictObject({
+      count: count.max(8).default(2),
+      /** What an example's code is shortened to. */
+      tokens: count.min(16).max(1024).default(64),
+      /** The most functions of one project that they are chosen from. */
+      pool: count.default(2000),
+    })
+    .prefault({}),
   arms: z.array(armSchema).min(1),
   schedule: z.array(phaseSchema),
   decoding: decodingSchema,
@@ -140,5 +160,6 @@ export type ExperimentInput = z.input<Schema>;
 export type Experiment = Omit<z.infer<Schema>, 'model'> & { model: z.infer<Schema>['model'] };
 export type EncoderSettings = z.infer<typeof encoderSchema>;
 export type Phase = z.infer<typeof phaseSchema>;
+export type RetrieverName = z.infer<typeof examples>;
 export type Arm = z.infer<typeof armSchema>;
 export type TrainingSettings = Pick<Phase, keyof typeof training>;

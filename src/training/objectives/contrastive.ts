@@ -6,6 +6,7 @@ import type { Encoder } from '../../model/model';
 import { groupByTokens, type Tokens } from '../../model/packing';
 import type { EncoderSettings } from '../experiment/schema';
 import { contrastiveForward, contrastiveForwardBackward, type Contrast } from './gradCache';
+import { mineNegatives } from './minedNegatives';
 import { validationLoss, type MemoryPlan, type Objective } from './objective';
 
 export interface PairSet {
@@ -23,6 +24,15 @@ type Settings = Pick<
 export const heldOutPairs = (total: number): number =>
   Math.max(2, Math.min(512, Math.floor(total / 20)));
 
+const CHOICES = {
+  random: 'preferred',
+  'semi-hard': 'semi-hard',
+  hardest: 'hardest',
+  mined: 'preferred',
+} as const;
+/** Above any random preference. */
+const MINED_PREFERENCE = 2;
+
 export function contrastiveObjective(
   encoder: Encoder,
   set: PairSet,
@@ -31,6 +41,17 @@ export function contrastiveObjective(
   const { pairs } = set;
   const size = pairs.length - heldOutPairs(pairs.length);
   const tokensOf = (row: number) => pairs[row].anchor.length + pairs[row].positive.length;
+
+  const mining: NonNullable<Objective['mining']> = {
+    mined: [],
+    async refresh(between) {
+      this.mined = await mineNegatives(encoder, set, size, between);
+    },
+  };
+  /** A mined negative joins the batch as the pair that it belongs to. */
+  const withMined = (rows: readonly number[]) => [
+    ...new Set([...rows, ...rows.map((row) => mining.mined[row] ?? -1).filter((row) => row >= 0)]),
+  ];
 
   function contrastOf(
     rows: readonly number[],
@@ -55,13 +76,15 @@ export function contrastiveObjective(
         const preferences = new Float32Array(2 * length * length).map((_, at) => {
           const anchor = Math.floor(at / (2 * length));
           const column = at % (2 * length);
+          if (column >= length && rows[column - length] === mining.mined[rows[anchor]])
+            return MINED_PREFERENCE;
           return repels(anchor, column % length, column < length ? 'anchor' : 'positive')
             ? random.uniform()
             : 0;
         });
         return tripletLoss(vectors, preferences, {
           margin: settings.margin,
-          semiHard: settings.negatives === 'semi-hard',
+          choice: CHOICES[settings.negatives],
         });
       },
     };
@@ -69,10 +92,14 @@ export function contrastiveObjective(
 
   return {
     size,
-    forwardBackward: (rows, step) => ({
-      losses: [contrastiveForwardBackward(contrastOf(rows, step, step.seed), step)],
-      tokens: rows.reduce((sum, row) => sum + tokensOf(row), 0),
-    }),
+    mining: settings.negatives === 'mined' ? mining : undefined,
+    forwardBackward(drawn, step) {
+      const rows = withMined(drawn);
+      return {
+        losses: [contrastiveForwardBackward(contrastOf(rows, step, step.seed), step)],
+        tokens: rows.reduce((sum, row) => sum + tokensOf(row), 0),
+      };
+    },
     validate: (memoryPlan, between) =>
       validationLoss(
         spansOf(pairs.length - size, settings.batchSize),

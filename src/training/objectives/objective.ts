@@ -38,6 +38,8 @@ export interface Objective {
   size: number;
   /** Adds the gradient of these rows' mean loss. */
   forwardBackward(rows: readonly number[], step: StepOptions): BatchLosses;
+  /** What it has worked out from earlier weights. A checkpoint keeps that, so as to resume exactly. */
+  mining?: { mined: number[]; refresh(between: () => Promise<void>): Promise<void> };
   /** The mean loss on held-out rows. */
   validate(memoryPlan: MemoryPlan, between: () => Promise<void>): Promise<number>;
 }

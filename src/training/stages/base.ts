@@ -1,5 +1,5 @@
 // What every arm starts from: a tokenizer and, if the model is pretrained, weights.
-import type { Corpus } from '../../data/corpus';
+
 import type { Hub } from '../../data/hub/client';
 import { identify } from '../../data/sources/hash';
 import { sourceText, targetText } from '../../data/text';
@@ -14,6 +14,7 @@ import { readJson, storeJson } from '../../storage/files';
 import { describeDownload } from '../../storage/modelRecords';
 import type { DownloadProgress } from '../../storage/models';
 import { findModel, referenceTo } from '../findModel';
+import type { HashedCorpus } from './data';
 import type { Pipeline } from './pipeline';
 import type { Stage } from './stage';
 
@@ -56,7 +57,7 @@ function loadPretrained(pipeline: Pipeline, name: string, hub: Hub): Promise<Bas
 
 export async function prepareBase(
   pipeline: Pipeline,
-  corpus: Corpus & { hash: string },
+  corpus: HashedCorpus,
   hub: Hub,
 ): Promise<Base> {
   const { model } = pipeline.run.experiment;

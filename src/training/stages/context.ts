@@ -1,5 +1,5 @@
 // What the stages of a run have in common once its data and tokenizer are ready.
-import type { Corpus } from '../../data/corpus';
+
 import { fingerprint } from '../../data/duplicates';
 import type { Hub } from '../../data/hub/client';
 
@@ -24,11 +24,13 @@ import { storedFolder } from '../../storage/models';
 import type { Experiment } from '../experiment/schema';
 import type { MemoryPlan } from '../objectives/objective';
 import type { Base } from './base';
+import type { HashedCorpus } from './data';
 import type { Pipeline } from './pipeline';
 import type { Training } from './train';
 
 export class RunContext {
   readonly experiment: Experiment;
+  readonly prompter: Prompter;
   readonly examples: Record<SplitName, Example[]>;
   /** What every stage that runs the model depends on. */
   readonly identity: unknown;
@@ -38,7 +40,7 @@ export class RunContext {
   constructor(
     readonly pipeline: Pipeline,
     readonly hub: Hub,
-    readonly corpus: Corpus & { hash: string },
+    readonly corpus: HashedCorpus,
     readonly base: Base,
     readonly config: ModelConfig,
     readonly memoryPlan: MemoryPlan,
@@ -49,6 +51,7 @@ export class RunContext {
     const prompter = new Prompter(parse, base.tokenizer, experiment.data);
     const encode = (split: SplitName) => corpus[split].map((pair) => prompter.example(pair));
     this.experiment = experiment;
+    this.prompter = prompter;
     this.examples = {
       train: encode('train'),
       validation: encode('validation'),

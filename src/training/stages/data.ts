@@ -11,6 +11,7 @@ import { starterRows } from '../../data/starter';
 import { Random } from '../../engine/random';
 import { datasetRows, datasets } from '../../storage/datasets';
 import { readLines, storeLines } from '../../storage/files';
+import { exampleUsersOf } from '../experiment/resolve';
 import type { Experiment } from '../experiment/schema';
 import { stages, type StageRecord } from '../run';
 import type { Pipeline } from './pipeline';
@@ -125,13 +126,20 @@ async function ignoredMarks(pipeline: Pipeline, identity: unknown): Promise<bool
   return (remote?.validation ?? remote?.test) !== undefined || splits.flat().some(isHeldOut);
 }
 
-export async function prepareData(
-  pipeline: Pipeline,
-  hub: Hub,
-): Promise<Corpus & { hash: string }> {
+export interface HashedCorpus extends Corpus {
+  /** Of the three splits. */
+  hash: string;
+  poolHash: string;
+}
+
+export async function prepareData(pipeline: Pipeline, hub: Hub): Promise<HashedCorpus> {
   const { experiment } = pipeline.run;
-  const identity = {
+  const settings = {
     ...experiment.data,
+    ...(exampleUsersOf(experiment).length > 0 && { pool: experiment.examples.pool }),
+  };
+  const identity = {
+    ...settings,
     source: await sourceIdentity(experiment.data.source),
     sourceTokens: null,
     targetTokens: null,
@@ -143,7 +151,7 @@ export async function prepareData(
       const dropped: Dropped = {};
       const corpus = buildCorpus(
         await loadPairs(experiment, hub, stage, dropped),
-        experiment.data,
+        settings,
         dropped,
       );
       await stage.tick({
@@ -153,6 +161,7 @@ export async function prepareData(
         train: await storeLines(corpus.train),
         validation: await storeLines(corpus.validation),
         test: await storeLines(corpus.test),
+        ...(settings.pool && { pool: await storeLines(corpus.pool) }),
       });
       await stage.commit(write, { unit: corpus.unit, dropped, marks: true }, true);
     },
@@ -160,12 +169,15 @@ export async function prepareData(
   const [trainPairs, validationPairs, testPairs] = await Promise.all(
     SPLIT_NAMES.map((name) => readLines<Pair>(done, name)),
   );
+  const { pool, ...splitFiles } = done.files;
   return {
     unit: done.state?.unit ?? 'source',
     dropped: done.state?.dropped ?? {},
     train: trainPairs,
     validation: validationPairs,
     test: testPairs,
-    hash: await identify(done.files),
+    pool: pool ? await readLines<Pair>(done, 'pool') : [],
+    hash: await identify(splitFiles),
+    poolHash: await identify(pool ?? null),
   };
 }

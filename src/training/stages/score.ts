@@ -8,6 +8,7 @@ import { scoreRows, type ScoredRow } from '../../metrics/scores';
 import { buildModel } from '../../model/spec';
 import { departuresFromThesis } from '../experiment/differences';
 import { RESERVED_NAMES } from '../experiment/resolve';
+import type { Experiment } from '../experiment/schema';
 import { stageKey } from '../plan';
 import { compareSystems, reportEncoder } from '../report/compare';
 import type { Report, TestRow } from '../report/report';
@@ -30,6 +31,16 @@ interface System {
 
 const EXAMPLES = 4;
 
+/** What copying the best example's summary would give, for each retriever, with the first seed. */
+function exampleBaselines({ arms }: Experiment, [first]: readonly Trial[]): System[] {
+  const retrievers = arms.map(({ examples }) => JSON.stringify(examples));
+  return first.arms.flatMap(({ nearest }, index) =>
+    nearest && retrievers.indexOf(retrievers[index]) === index
+      ? { name: `${RESERVED_NAMES.example} ${arms[index].name}`, predictions: nearest }
+      : [],
+  );
+}
+
 function listSystems({ experiment, corpus }: RunContext, trials: readonly Trial[]): System[] {
   return [
     ...trials.flatMap(({ seed, arms }) =>
@@ -41,6 +52,7 @@ function listSystems({ experiment, corpus }: RunContext, trials: readonly Trial[
     ),
     { name: RESERVED_NAMES.name, predictions: corpus.test.map(nameBaseline) },
     { name: RESERVED_NAMES.nearest, predictions: nearestBaseline(corpus.train, corpus.test) },
+    ...exampleBaselines(experiment, trials),
   ];
 }
 

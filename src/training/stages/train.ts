@@ -6,7 +6,7 @@ import { readSafetensors, writeSafetensors } from '../../model/files/safetensors
 import { onDevice, readWhole, type TensorFile } from '../../model/files/tensors';
 import { tensorsOf, weightsFileOf } from '../../model/files/write';
 import type { StoredRecord } from '../../storage/database';
-import { fileOf, storeFile } from '../../storage/files';
+import { fileOf, readJson, storeFile, storeJson } from '../../storage/files';
 import type { TrainingSettings } from '../experiment/schema';
 import { addResult, newHistory, type History } from '../history';
 import type { Objective } from '../objectives/objective';
@@ -78,15 +78,19 @@ class Loop {
     const { context, stage, trainer, history, training } = this;
     const { parameters, from, seed } = training;
     const { steps } = trainer;
+    const { mining } = training.objective;
     try {
       await stage.tick({ done: history.step, total: steps });
       if (stage.saved?.files.latest) {
         await context.load(parameters, stage.saved, seed, 'latest');
         await restoreOptimizer(stage.saved, trainer.optimizer, history);
+        if (mining) mining.mined = await readJson(stage.saved, 'mined');
       } else {
         await context.load(parameters, from, seed);
         await training.snapshot?.(0);
         await this.validate(training.startingLoss);
+        // Untrained weights would mine noise, so those wait for the first validation.
+        if (from ?? context.base.weights) await mining?.refresh(stage.tick);
       }
       const endsStretch = (stretches: number) =>
         Math.floor((history.step * stretches) / steps) >
@@ -94,9 +98,11 @@ class Loop {
       while (history.step < steps) {
         await this.step();
         if (endsStretch(SNAPSHOTS)) await training.snapshot?.(history.step);
-        const improved = endsStretch(training.settings.validations) && (await this.validate());
+        const validates = endsStretch(training.settings.validations);
+        const improved = validates && (await this.validate());
         if (history.step === steps) await this.finish(improved);
         else {
+          if (validates) await mining?.refresh(stage.tick);
           if (improved || stage.commitIsDue) await this.checkpoint(improved);
           await stage.tick({ done: history.step }, () => this.checkpoint(false));
         }
@@ -171,7 +177,13 @@ class Loop {
     await this.stage.commit(async () => {
       const latest = await this.storeWeights();
       const optimizer = await storeFile(writeSafetensors(stateOf(this.trainer.optimizer)));
-      return { latest, optimizer, [this.best]: best ? latest : this.stage.saved?.files[this.best] };
+      const { mining } = this.training.objective;
+      return {
+        latest,
+        optimizer,
+        ...(mining && { mined: await storeJson(mining.mined) }),
+        [this.best]: best ? latest : this.stage.saved?.files[this.best],
+      };
     });
   }
 

@@ -33,7 +33,7 @@ export function normalizeBackwardCpu(x: Matrix, gradient: Matrix, length: number
   });
 }
 
-export function hingeCpu({ margin, semiHard, ...args }: Hinge): void {
+export function hingeCpu({ margin, choice, ...args }: Hinge): void {
   const preferences = rowsOf(args.preferences);
   const losses = floats(args.losses);
   const pairs = losses.length;
@@ -44,8 +44,8 @@ export function hingeCpu({ margin, semiHard, ...args }: Hinge): void {
     preferences[row].forEach((preference, c, all) => {
       if (preference === 0) return;
       if (preferred < 0 || preference > all[preferred]) preferred = c;
-      if (semiHard && cosines[c] < positive && (nearest < 0 || cosines[c] > cosines[nearest]))
-        nearest = c;
+      const competes = choice === 'hardest' || (choice === 'semi-hard' && cosines[c] < positive);
+      if (competes && (nearest < 0 || cosines[c] > cosines[nearest])) nearest = c;
     });
     const negative = nearest < 0 ? preferred : nearest;
     losses[row] = negative < 0 ? 0 : Math.max(0, cosines[negative] - positive + margin);

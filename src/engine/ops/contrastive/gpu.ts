@@ -40,12 +40,12 @@ export function normalizeBackwardGpu(x: Matrix, gradient: Matrix, length: number
   );
 }
 
-export function hingeGpu({ cosines, preferences, losses, margin, semiHard }: Hinge): void {
+export function hingeGpu({ cosines, preferences, losses, margin, choice }: Hinge): void {
   const args = {
     read: { preferences },
     write: { cosines, losses },
     floats: { margin },
-    variant: [semiHard],
+    variant: [choice],
   };
   eachElement(
     'hinge',
@@ -62,7 +62,8 @@ export function hingeGpu({ cosines, preferences, losses, margin, semiHard }: Hin
         if (preferences(row, c) == 0.0) { continue; }
         if (preferred == none || preferences(row, c) > preferences(row, preferred)) { preferred = c; }
         let cosine = cosines(row, c);
-        if (${semiHard} && cosine < positive && (nearest == none || cosine > cosines(row, nearest))) { nearest = c; }
+        let competes = ${choice === 'hardest'} || (${choice === 'semi-hard'} && cosine < positive);
+        if (competes && (nearest == none || cosine > cosines(row, nearest))) { nearest = c; }
       }
       let negative = select(nearest, preferred, nearest == none);
       var loss = 0.0;

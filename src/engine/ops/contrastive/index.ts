@@ -5,6 +5,7 @@ import { rowLosses } from '../crossEntropy';
 import { matmul } from '../matmul';
 import { hingeCpu, normalizeBackwardCpu, normalizeCpu } from './cpu';
 import { hingeGpu, normalizeBackwardGpu, normalizeGpu } from './gpu';
+import type { NegativeChoice } from './types';
 
 const normalize = perBackend({ webgpu: normalizeGpu, wasm: normalizeCpu });
 const normalizeBackward = perBackend({ webgpu: normalizeBackwardGpu, wasm: normalizeBackwardCpu });
@@ -21,13 +22,13 @@ export interface ContrastiveLoss {
  *
  * `vectors` is `[2 * pairs, width]`: the anchors, then their positives. `preferences` is
  * `[pairs, 2 * pairs]`: 0 where a row may not be that anchor's negative, and otherwise a positive
- * number. The most preferred row is the negative; with `semiHard`, it is the nearest allowed row
- * that is farther than the positive, if there is one. An anchor with no negative has no loss.
+ * number. A `semi-hard` negative is the nearest allowed row that is farther than the positive, or
+ * failing that the most preferred. An anchor with no negative has no loss.
  */
 export function tripletLoss(
   vectors: Matrix,
   preferences: Float32Array,
-  { margin, semiHard }: { margin: number; semiHard: boolean },
+  { margin, choice }: { margin: number; choice: NegativeChoice },
 ): ContrastiveLoss {
   const first = { start: 0, length: vectors.rows / 2 };
   const units = allocateLike(vectors);
@@ -37,7 +38,7 @@ export function tripletLoss(
   const anchors = sliceRows(units, first);
   normalize(vectors, units, 1);
   matmul({ a: anchors, b: units, transposeB: true, out: cosines });
-  hinge({ cosines, preferences: upload(preferences, vectors.rows), losses, margin, semiHard });
+  hinge({ cosines, preferences: upload(preferences, vectors.rows), losses, margin, choice });
   matmul({ a: cosines, transposeA: true, b: anchors, out: gradient });
   matmul({ a: cosines, b: units, out: sliceRows(gradient, first), accumulate: true });
   normalizeBackward(vectors, gradient, 1);

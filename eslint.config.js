@@ -8,6 +8,7 @@ const TESTS = ['**/*.test.ts', '**/testing/**', 'e2e/**', '*.config.*', '**/*.js
 
 /** Imports point one way: a folder may use its own layer and those below it. */
 const LAYERS = [
+  ['library'],
   ['ui', 'cli', 'build'],
   ['workers'],
   ['api'],

@@ -1,4 +1,5 @@
 // `vite build` makes the static site in dist/app, and `vite build --ssr` the command line in dist/cli.
+// Each has a build of the library.
 // `--mode comparison` makes the page on which e2e/bench times the peers that the app does not ship.
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig, type Plugin, type UserConfig } from 'vite';
@@ -40,6 +41,14 @@ const app: UserConfig = {
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
+    rolldownOptions: {
+      input: { index: 'index.html', library: 'src/library/browser.ts' },
+      preserveEntrySignatures: 'exports-only',
+      output: {
+        entryFileNames: ({ name }) =>
+          name === 'library' ? 'library.js' : 'assets/[name]-[hash].js',
+      },
+    },
   },
 };
 
@@ -51,7 +60,11 @@ const commandLine: UserConfig = {
     outDir: 'dist/cli',
     target: 'node26',
     rolldownOptions: {
-      input: ['src/cli/main.ts', 'src/cli/helper.ts'],
+      input: {
+        main: 'src/cli/main.ts',
+        helper: 'src/cli/helper.ts',
+        library: 'src/library/node.ts',
+      },
       output: { chunkFileNames: '[name]-[hash].js' },
     },
   },
@@ -60,7 +73,12 @@ const commandLine: UserConfig = {
 const comparison: UserConfig = {
   root: 'e2e/bench/page',
   worker: { format: 'es', plugins: () => [keepWasmThreadsWorking()] },
-  build: { ...app.build, outDir: '../../../dist/comparison', emptyOutDir: true },
+  build: {
+    ...app.build,
+    rolldownOptions: {},
+    outDir: '../../../dist/comparison',
+    emptyOutDir: true,
+  },
 };
 
 export default defineConfig(({ isSsrBuild, mode }) => {

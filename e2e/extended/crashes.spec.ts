@@ -2,7 +2,7 @@
 import { chromium, expect, test } from 'playwright/test';
 import { Random } from '../../src/engine/random';
 import { here } from '../support/cli';
-import { lengthened } from '../support/micro';
+import { lengthened, MICRO } from '../support/micro';
 import {
   button,
   configure,
@@ -13,7 +13,10 @@ import {
   start,
 } from '../support/page';
 
-const EXPERIMENT = lengthened(25);
+const EXPERIMENT = {
+  ...lengthened(25),
+  encoders: [{ ...MICRO.encoders[0], negatives: 'mined', epochs: 8, validations: 3 }],
+};
 const KILLS = 10;
 
 /** In the worker: freezes just before its n-th write to storage, or its n-th turn between steps. */

@@ -47,7 +47,7 @@ export function findOnDisk(model: string): Promise<FoundModel> {
       }
       if (!isHubName(name))
         throw new Error(
-          `There is no model "${name}". Give writer, starter, a folder, or a name on the hub, such as HuggingFaceTB/SmolLM2-135M-Instruct.`,
+          `There is no model "${name}". Give writer, starter, encoder, a folder, or a name on the hub, such as HuggingFaceTB/SmolLM2-135M-Instruct.`,
         );
       return cachedHubFolder(name, hubSettings(), (...progress) =>
         showProgress(describeDownload(...progress)),

@@ -13,6 +13,7 @@ import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 
+import type { CurveRow } from '../training/report/curves';
 import type { Automation } from '../ui/automation';
 
 import { launchOptions, snapFolderOf } from './browser';
@@ -58,6 +59,11 @@ export class Lab {
       });
     if (outcome.error !== undefined) throw new Error(outcome.error);
     return outcome.result as Awaited<ReturnType<Automation[Name]>>;
+  }
+
+  /** `listener` is given a run's name and all of its curves, whenever they grow. */
+  async watchCurves(listener: (run: string, rows: CurveRow[]) => void): Promise<void> {
+    await this.page.exposeFunction('showCurves', listener);
   }
 
   async give(paths: string[]): Promise<void> {

@@ -7,6 +7,7 @@ import { description, engines, name as packageName, version } from '../../packag
 import { PRECISIONS, SIZES, TASKS, type Case } from '../bench/cases';
 import type { BenchRequest } from '../bench/results';
 import { RULE_NAMES, type Rule } from '../conventions/rules';
+import { LANGUAGES, type Language } from '../data/languages';
 import { ROLES, type ColumnMap } from '../data/sources/columns';
 import { decodingSchema, type Decoding } from '../decoding/settings';
 import { PROFILED_MODELS, type ProfiledModel } from '../doctor/report';
@@ -14,6 +15,8 @@ import type { BackendChoice } from '../engine/chooseBackend';
 import { messageOf } from '../errors';
 import { BITS } from '../model/declarations';
 import { STYLES } from '../python/layout';
+import { parseValue } from '../training/experiment/setting';
+import type { TableFormat } from '../training/report/formats';
 import { useNode } from './platform';
 import { warn } from './progress';
 
@@ -32,6 +35,12 @@ function addColumn(text: string, columns: ColumnMap = {}): ColumnMap {
   return { ...columns, [role]: name };
 }
 
+function addSetting(text: string, settings: Record<string, unknown> = {}): Record<string, unknown> {
+  const [, path = '', value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!path) throw new InvalidArgumentError('Write PATH=VALUE, such as data.train=1000.');
+  return { ...settings, [path]: parseValue(value) };
+}
+
 const decodingSetting = (key: keyof Decoding) => (text: string) => {
   const { data, error } = decodingSchema.shape[key].safeParse(Number(text));
   if (error) throw new InvalidArgumentError(error.issues[0].message);
@@ -45,7 +54,7 @@ const backend = () =>
 const model = () =>
   new Option(
     '--model <model>',
-    'writer, starter, a name on the hub, or the folder or archive of a model or an adapter',
+    'writer, starter, encoder, a name on the hub, or the folder or archive of a model or an adapter',
   );
 const bits = () =>
   new Option('--bits <number>', `keep the model's weights in ${BITS.join(', ')} bits`).argParser(
@@ -65,6 +74,8 @@ const column = () =>
     '--column <role=name>',
     'say which column of a table plays a role, such as code=body',
   ).argParser(addColumn);
+const language = () =>
+  new Option('--language <name>', "of a table's rows that do not say").choices(LANGUAGES);
 const exclude = () =>
   new Option('--exclude <pattern>', 'leave out files, as .gitignore would').argParser(
     (pattern, earlier: string[] | undefined) => [...(earlier ?? []), pattern],
@@ -100,6 +111,7 @@ interface Options extends Partial<
   column?: ColumnMap;
   exclude?: string[];
   history?: boolean;
+  language?: Language;
 }
 
 type BenchOptions = Pick<BenchRequest, 'quick' | 'limit' | 'precision'> & {
@@ -114,6 +126,7 @@ const sourceOf = (paths: string[], options: Options) => ({
   columns: options.column,
   exclude: options.exclude,
   history: options.history,
+  language: options.language,
 });
 
 const program = new Command('docstring-lab')
@@ -133,15 +146,46 @@ program
 
 program
   .command('run')
-  .description('run an experiment, or go on with one that was interrupted')
+  .description('run an experiment or a sweep, or go on with one that was interrupted')
   .argument('<experiment>', 'a preset, an experiment file or a report.json')
   .requiredOption('--out <folder>', 'where the report, the predictions and the checkpoints go')
   .addOption(backend())
   .option('--seed <number>', "in place of the experiment's seed", wholeNumber(0, 2 ** 31))
   .option('--data <path...>', "in place of the experiment's data")
+  .option(
+    '--set <path=value>',
+    'change one field, such as encoders.code-code.margin=0.1',
+    addSetting,
+  )
   .option('--allow-changes', 'replay a report even if its data or pretrained weights have changed')
   .action(async (what: string, options: Options) =>
     (await import('./commands/run')).run(what, options),
+  );
+
+program
+  .command('compare')
+  .description('give paired differences between runs, on the test rows that they share')
+  .argument('<folder...>', 'an --out folder, or one in its runs/; the first is the reference')
+  .addOption(
+    new Option('--format <name>').choices(['markdown', 'csv', 'latex', 'json']).default('markdown'),
+  )
+  .action(async (folders: string[], options: { format: TableFormat | 'json' }) =>
+    (await import('./commands/compare')).compare(folders, options),
+  );
+
+program
+  .command('embed')
+  .description("write each function's vector to a NumPy file, and print a line of JSON for each")
+  .argument('<path...>', 'anything that extract reads')
+  .requiredOption('--out <file>', 'the .npy file')
+  .addOption(model().default('encoder'))
+  .addOption(bits())
+  .addOption(backend())
+  .addOption(column())
+  .addOption(language())
+  .addOption(exclude())
+  .action(async (paths: string[], options: Options) =>
+    (await import('./commands/embed')).embed(sourceOf(paths, options), options),
   );
 
 program
@@ -164,6 +208,7 @@ program
   .argument('<path...>', 'Python files, folders, archives or tables')
   .option('--history', "read git repositories' commits, for functions before and after")
   .addOption(column())
+  .addOption(language())
   .addOption(exclude())
   .action(async (paths: string[], options: Options) =>
     (await import('./commands/extract')).extract(sourceOf(paths, options)),
@@ -198,6 +243,7 @@ program
   .option('--rows <file>', "write each function's reference and output there, as JSON Lines")
   .addOption(backend())
   .addOption(column())
+  .addOption(language())
   .addOption(exclude())
   .action(async (paths: string[], options: Options) => {
     const decoding = Object.fromEntries(

@@ -1,15 +1,16 @@
 // The files of an --out folder: runs/NAME for each finished run, and the latest one's at the top.
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { PathsSource } from '../data/source';
 import type { Chunks } from '../data/sources/bytes';
 import { readJsonLines } from '../data/sources/records';
 import type { Experiment } from '../training/experiment/schema';
-import { reportMarkdown } from '../training/report/formats';
+import { reportLatex, reportMarkdown, TABLE_FORMATS, tableCsv } from '../training/report/formats';
 import type { Report, TestRow } from '../training/report/report';
-import { systemName } from '../training/report/tables';
+import { figureTables, type TextTable } from '../training/report/tables';
 import type { Lab } from './lab';
+import { predictionFiles } from './predictionFiles';
 
 export const profileIn = (out: string): string => join(out, 'browser');
 
@@ -34,43 +35,41 @@ function seenFrom(folder: string, out: string, report: Report): Report {
   return { ...report, experiment };
 }
 
-/** A file for each system, by its name, in the shape that `score` reads. */
-async function predictionsOf(rowsFile: string, report: Report): Promise<Map<string, string>> {
-  const systems = new Map<string, string[]>();
-  for await (const entries of readJsonLines(createReadStream(rowsFile) as Chunks)) {
-    for (const entry of entries) {
-      const { path, name, reference, outputs } = (entry as unknown as { fields: TestRow }).fields;
-      for (const output of outputs) {
-        const system = systemName(output, report);
-        const line = `${JSON.stringify({ path, func_name: name, prediction: output.prediction, reference })}\n`;
-        if (!systems.get(system)?.push(line)) systems.set(system, [line]);
-      }
-    }
+async function writeFiles(folder: string, files: [string, string][]): Promise<void> {
+  for (const [name, text] of files) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), text);
   }
-  const taken = new Set<string>();
-  return new Map(
-    Array.from(systems, ([system, lines]) => {
-      let name = system.replace(/[^\p{L}\p{N}]+/gu, '-');
-      while (taken.size === taken.add(name.toLowerCase()).size) name += '_';
-      return [`${name}.jsonl`, lines.join('')];
-    }),
-  );
 }
+
+const reportFiles = (report: Report): [string, string][] => [
+  ...Object.entries(figureTables(report)).map(([name, table]): [string, string] => [
+    `tables/${name}.csv`,
+    tableCsv(table),
+  ]),
+  ['tables/tables.tex', reportLatex(report)],
+  ['report.md', reportMarkdown(report)],
+  ['report.json', `${JSON.stringify(report, null, 2)}\n`],
+];
 
 async function writeRun(lab: Lab, name: string, out: string, folders: string[]): Promise<void> {
   const report = await lab.call('reportOf', name);
-  const rows = join(lab.scratch, 'rows.jsonl');
-  await lab.receive(rows, () => lab.call('downloadRows', name));
-  const predictions = await predictionsOf(rows, report);
-  for (const folder of folders) {
-    await mkdir(join(folder, 'predictions'), { recursive: true });
-    for (const [file, text] of predictions)
-      await writeFile(join(folder, 'predictions', file), text);
-    const local = seenFrom(folder, out, report);
-    await writeFile(join(folder, 'report.md'), reportMarkdown(local));
-    await writeFile(join(folder, 'report.json'), `${JSON.stringify(local, null, 2)}\n`);
-  }
+  const file = join(lab.scratch, 'rows.jsonl');
+  await lab.receive(file, () => lab.call('downloadRows', name));
+  const rows: TestRow[] = [];
+  for await (const entries of readJsonLines(createReadStream(file) as Chunks))
+    for (const entry of entries) rows.push((entry as unknown as { fields: TestRow }).fields);
+  const predictions = predictionFiles(report, rows);
+  for (const folder of folders)
+    await writeFiles(folder, [...predictions, ...reportFiles(seenFrom(folder, out, report))]);
 }
+
+export const writeSweep = (out: string, table: TextTable): Promise<void> =>
+  writeFiles(out, [
+    ['sweep.md', TABLE_FORMATS.markdown([table])],
+    ['sweep.csv', TABLE_FORMATS.csv([table])],
+    ['sweep.tex', TABLE_FORMATS.latex([table])],
+  ]);
 
 /** Earlier runs that have no folder yet get theirs first, so that nothing is lost from the top. */
 export async function writeResults(lab: Lab, out: string, latest: string): Promise<void> {

@@ -1,4 +1,4 @@
-// Opens the engine in this process, for the commands that write.
+// Opens the engine in this process, for the commands that write or embed.
 import { Writing } from '../api/writing';
 import { onNotice } from '../doctor/notices';
 import { openChecked } from '../doctor/openChecked';
@@ -13,15 +13,22 @@ export interface EngineOptions {
   bits?: Bits;
 }
 
-export async function withWriting<Result>(
-  { backend, bits }: EngineOptions,
-  work: (writing: Writing, device: DeviceInfo) => Promise<Result>,
+export async function withDevice<Result>(
+  backend: BackendChoice,
+  work: (device: DeviceInfo) => Promise<Result>,
 ): Promise<Result> {
   const stopListening = onNotice(({ text }) => warn(text));
   try {
-    return await work(new Writing(findOnDisk, bits), await openChecked(backend));
+    return await work(await openChecked(backend));
   } finally {
     stopListening();
     endProgress();
   }
+}
+
+export function withWriting<Result>(
+  { backend, bits }: EngineOptions,
+  work: (writing: Writing, device: DeviceInfo) => Promise<Result>,
+): Promise<Result> {
+  return withDevice(backend, (device) => work(new Writing(findOnDisk, bits), device));
 }

@@ -97,7 +97,9 @@ export function buildCorpus(
       }
     }
     if (taken.length === 0)
-      throw new Error(`The ${name} split is empty once copies of held-out functions are removed.`);
+      throw new Error(
+        `The ${name} split is empty once copies of held-out functions ${settings.wellWritten ? 'and rows that are not well written ' : ''}are removed. Add data, or set data.${settings.wellWritten ? 'wellWritten' : 'removeDuplicates'} to false.`,
+      );
     return taken;
   }
 

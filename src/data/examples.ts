@@ -23,7 +23,7 @@ export const atRandom =
 
 export const byWords: Retriever = (pool, queries) => {
   const index = new TfIdfIndex(pool.map(({ code }) => code));
-  return Promise.resolve((query, count) => index.search(queries[query].code, count));
+  return Promise.resolve((query, count) => index.search(queries[query].code, count, Infinity));
 };
 
 /** `embed` gives a unit vector for each function's code. */

@@ -32,7 +32,7 @@ export function pairOf(row: FunctionRow, target: Target): Pair | string {
       ? collapseSpace(docstring)
       : (row.summary ?? firstParagraph(docstring));
   if (!/\p{L}/u.test(summary)) return 'no summary in the docstring';
-  const pair = { project, path, name, code, summary, split };
+  const pair = { project, path, name, code, summary, split, language: row.language };
   if (target !== 'sections') return pair;
   return { ...pair, context, scope, descriptions: readDescriptions(docstring) };
 }

@@ -86,6 +86,7 @@ export function rowToJson(row: Row): Record<string, unknown> {
   const { name, line, code, docstring, summary } = row;
   return {
     ...origin,
+    language: row.language,
     func_name: name,
     line,
     code,

@@ -1,5 +1,6 @@
 // How an experiment names its data.
 import { z } from 'zod';
+import { LANGUAGES, type Language } from './languages';
 import { columnMapSchema } from './sources/columns';
 
 const files = z.array(z.string().min(1)).min(1);
@@ -45,6 +46,17 @@ export const HUB_DATA = {
   },
 } satisfies Record<string, HubSource>;
 
+export function codeXGlueIn(language: Language): HubSource {
+  if (language === 'python') return HUB_DATA.codexglue;
+  const shards = (split: string) => [`${language}/${split}-*.parquet`];
+  return {
+    ...HUB_DATA.codexglue,
+    train: shards('train'),
+    validation: shards('validation'),
+    test: shards('test'),
+  };
+}
+
 const NAMED = ['starter', ...(Object.keys(HUB_DATA) as (keyof typeof HUB_DATA)[])] as const;
 
 /** Files on disk, which the command line imports before the run. */
@@ -55,6 +67,8 @@ const pathsSchema = z.strictObject({
   context: z.boolean().optional(),
   /** Patterns, as in .gitignore. */
   exclude: z.array(z.string()).optional(),
+  /** Of a table's rows that do not say. */
+  language: z.enum(LANGUAGES).optional(),
   columns: columnMapSchema.optional(),
 });
 export type PathsSource = z.infer<typeof pathsSchema>;

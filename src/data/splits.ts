@@ -85,6 +85,6 @@ export function splitPairs(
     };
   }
   throw new Error(
-    `The data has ${given.train.length} documented functions to divide, and a run needs at least ${1 + missing.length}.`,
+    `The data has ${given.train.length} documented functions to divide, and a run needs at least ${1 + missing.length}. Add more to data.source.`,
   );
 }

@@ -39,13 +39,13 @@ export class TfIdfIndex {
     return cosine(this.vectors[a], this.vectors[b]);
   }
 
-  /** The rows most like a text, or like another row, best first. */
-  search(query: string | number, count: number): number[] {
+  /** The rows most like a text, or like another row, best first. With no limit on `budget`, none is missed. */
+  search(query: string | number, count: number, budget = POSTINGS_PER_QUERY): number[] {
     const vector =
       typeof query === 'number' ? this.vectors[query] : this.vectorOf(identifierWords(query));
     const { partial, postings } = this;
     const touched: number[] = [];
-    let budget = POSTINGS_PER_QUERY;
+
     // Rare words come first: they say the most and cost the least.
     for (const [term, weight] of [...vector].sort(
       ([a], [b]) => postings[a].rows.length - postings[b].rows.length,

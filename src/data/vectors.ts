@@ -15,3 +15,11 @@ export function unitRows(values: Float32Array, width: number): Float32Array[] {
     return row;
   });
 }
+
+/** The reverse: one row-major matrix. */
+export function stackRows(vectors: readonly Float32Array[]): Float32Array {
+  const width = vectors[0].length;
+  const values = new Float32Array(vectors.length * width);
+  vectors.forEach((vector, row) => values.set(vector, row * width));
+  return values;
+}

@@ -11,8 +11,8 @@ export interface SpaceMetrics {
   alignment: number | null;
   /** Wang and Isola's: the log of the mean of exp(-2 d²) over all pairs. Lower is more even. */
   uniformity: number;
-  /** Mean reciprocal rank of a function when the query is itself with its variables renamed. */
-  renamingMrr: number;
+  /** Mean reciprocal rank of a function when the query is itself with its variables renamed. Python only. */
+  renamingMrr: number | null;
 }
 
 export interface Space {
@@ -36,7 +36,11 @@ const squaredDistance = (a: Float32Array, b: Float32Array) => 2 - 2 * dot(a, b);
 
 /** All vectors have length 1. `related` holds pairs of indices into `code`. */
 export function measureSpace(
-  { code, summaries, renamed }: Record<'code' | 'summaries' | 'renamed', Float32Array[]>,
+  {
+    code,
+    summaries,
+    renamed,
+  }: Record<'code' | 'summaries', Float32Array[]> & { renamed?: Float32Array[] },
   related: readonly [number, number][],
 ): Space {
   const closeness = code.flatMap((a, i) =>
@@ -49,7 +53,7 @@ export function measureSpace(
     alignment:
       related.length > 0 ? mean(related.map(([i, j]) => squaredDistance(code[i], code[j]))) : null,
     uniformity: closeness.length > 0 ? Math.log(mean(closeness)) : 0,
-    renamingMrr: mean(reciprocalRanks(renamed, code)),
+    renamingMrr: renamed ? mean(reciprocalRanks(renamed, code)) : null,
   };
   return { metrics, ranks };
 }

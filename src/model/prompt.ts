@@ -38,15 +38,16 @@ export class Prompter {
   }
 
   /** The context and as much of the code as fits. Other targets read the code alone, cut at its end. */
-  textOf({ code, context = '', scope }: Subject): string {
-    if (!this.writesSections) return code;
+  textOf(subject: Subject): string {
+    const { code, context = '', language } = subject;
+    if (!this.writesSections || language) return code;
     const { codec } = this.tokenizer;
     const { sourceTokens } = this.settings;
     const count = (text: string) => codec.encode(text).length;
     const lines = context.split(/(?<=\n)/);
     while (count(lines.join('')) > CONTEXT_SHARE * sourceTokens) lines.shift();
     const before = lines.join('');
-    const room = sourceTokens - codec.prefix.length - count(before + cueOf(code, scope));
+    const room = sourceTokens - codec.prefix.length - count(before + cueOf(subject));
     return before + shorten(this.parse, code, Math.max(0, room), count);
   }
 
@@ -54,22 +55,20 @@ export class Prompter {
   source(subject: Subject): number[] {
     const { tokenizer } = this;
     const { sourceTokens } = this.settings;
-    if (!this.writesSections) return tokenizer.encodeSource(subject.code, sourceTokens);
-    const cue = this.encode(cueOf(subject.code, subject.scope)).slice(
-      -Math.floor(sourceTokens / 2),
-    );
+    if (!this.writesSections)
+      return tokenizer.encodeSource(subject.code, sourceTokens, subject.language);
+    const cue = this.encode(cueOf(subject)).slice(-Math.floor(sourceTokens / 2));
     return [...tokenizer.encodeCode(this.textOf(subject), sourceTokens - cue.length), ...cue];
   }
 
   /** A decoder's source, after documented functions in the same form. The best comes last. */
   afterExamples(source: Tokens, examples: readonly Pair[], codeTokens: number): number[] {
     const { prefix } = this.tokenizer.codec;
-    const count = (text: string) => this.encode(text).length;
     const shown = examples
       .toReversed()
-      .flatMap(({ code, scope, summary }) => [
-        ...this.encode(shorten(this.parse, code, codeTokens, count)).slice(0, codeTokens),
-        ...this.encode(cueOf(code, scope)).slice(-EXAMPLE_FRAME.cue),
+      .flatMap(({ code, scope, language, summary }) => [
+        ...this.tokenizer.codec.encode(code, codeTokens),
+        ...this.encode(cueOf({ code, scope, language })).slice(-EXAMPLE_FRAME.cue),
         ...this.tokenizer.encodeTarget(summary, EXAMPLE_FRAME.summary),
         ...this.encode('\n\n').slice(0, EXAMPLE_FRAME.gap),
       ]);
@@ -77,8 +76,10 @@ export class Prompter {
   }
 
   /** The places that the model fills in. */
-  placesOf({ code, scope }: Subject): Place[] {
-    return this.writesSections && !scope ? placesOf(signatureOfCode(this.parse, code)) : [];
+  placesOf({ code, scope, language }: Subject): Place[] {
+    return this.writesSections && !scope && !language
+      ? placesOf(signatureOfCode(this.parse, code))
+      : [];
   }
 
   encode(text: string): number[] {
@@ -86,7 +87,7 @@ export class Prompter {
   }
 
   /** A place that the docstring does not describe, or that there is no room for, is left out. */
-  example(pair: Pair): Example {
+  example(pair: Subject & Pick<Pair, 'summary' | 'descriptions'>): Example {
     const { targetTokens } = this.settings;
     const source = this.source(pair);
     if (!this.writesSections)

@@ -16,6 +16,8 @@ export interface PythonFunction {
 
 /** What a model is shown of a function, a class or a module. */
 export interface Subject {
+  /** Only of a table's row that is not in Python. */
+  language?: string;
   /** Of a class or a module, an outline. */
   code: string;
   /** Lines that go before the code, where they are known. See `contextOf`. */

@@ -15,7 +15,7 @@ export interface StoredModel extends StoredRecord {
 
 export const models = new Table<StoredModel>('model');
 
-const SHIPPED_MODELS = ['starter', 'writer'] as const;
+const SHIPPED_MODELS = ['starter', 'writer', 'encoder'] as const;
 export type ShippedModel = (typeof SHIPPED_MODELS)[number];
 
 export const isShipped = (name: string): name is ShippedModel =>

@@ -133,6 +133,16 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
           2 * validationWork(at) +
           probeWork(experiment, at),
       );
+      if (experiment.sweepPoint)
+        add(
+          stageKey(seed, 'validate', arm.name),
+          'decode',
+          lane(arm.name),
+          'Validation scores',
+          (at) =>
+            at.validation *
+            decodingWork(at.spec, lengthsWith(experiment, arm, at), experiment.decoding.beams),
+        );
     }
   }
   if (experiment.bertScore) add('bertScore', 'score', 'Score', 'BERTScore');

@@ -13,10 +13,11 @@ import { modelConfigOf } from './modelConfig';
 import { planStages } from './plan';
 import { changedSinceReport } from './report/report';
 import { runLock, runs, type Run } from './run';
-import { decodeArm, trainPhase } from './stages/arms';
+import { trainPhase } from './stages/arms';
 import { prepareBase } from './stages/base';
 import { RunContext } from './stages/context';
 import { prepareData } from './stages/data';
+import { decodeArm, validateArm } from './stages/decode';
 import { pretrainEncoder, probeEncoders } from './stages/encoders';
 import { exampleSourceOf } from './stages/examples';
 import { Pipeline, type Finished } from './stages/pipeline';
@@ -98,8 +99,10 @@ async function runTrial(context: RunContext, seed: number): Promise<Trial> {
       initialLoss ??= latest.display.history?.validations[0].loss;
     }
     if (latest && initialLoss !== undefined) offer(arm.name, latest, true);
-    const outcome = await decodeArm(context, arm, latest, seed, await sourceOf(arm));
-    arms.push({ ...outcome, initialLoss: initialLoss ?? outcome.finalLoss });
+    const trained = { arm, from: latest, seed, exampleSource: await sourceOf(arm) };
+    const outcome = await decodeArm(context, trained);
+    const validation = experiment.sweepPoint ? await validateArm(context, trained) : undefined;
+    arms.push({ ...outcome, validation, initialLoss: initialLoss ?? outcome.finalLoss });
   }
   return { seed, arms, spaces };
 }

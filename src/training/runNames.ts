@@ -1,21 +1,29 @@
 // How the command line tells apart the runs in one --out folder.
 import type { Run } from './run';
 
-const folderName = (name: string) =>
+export const fileName = (name: string): string =>
   name.replace(/[^\p{L}\p{N}._-]+/gu, '-').replace(/^\.+|\.+$/g, '') || 'run';
 
-/** Oldest first, by names that are safe for a folder. A later namesake gets a number. */
-export function byName(runs: readonly Run[]): Map<string, Run> {
-  const named = new Map<string, Run>();
+/** Returns what makes names safe for files. A later namesake gets a number. */
+export function fileNamer(): (name: string) => string {
   const taken = new Set<string>();
-  for (const run of runs.toSorted((a, b) => a.createdAt - b.createdAt)) {
-    const plain = folderName(run.experiment.name);
+  return (wanted) => {
+    const plain = fileName(wanted);
     let name = plain;
     for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${plain}-${count}`;
     taken.add(name.toLowerCase());
-    named.set(name, run);
-  }
-  return named;
+    return name;
+  };
+}
+
+/** Oldest first, by the names of their folders. */
+export function byName(runs: readonly Run[]): Map<string, Run> {
+  const nameOf = fileNamer();
+  return new Map(
+    runs
+      .toSorted((a, b) => a.createdAt - b.createdAt)
+      .map((run) => [nameOf(run.experiment.name), run]),
+  );
 }
 
 /** Without a name, the one that finished last, or if none has, the newest. */
@@ -27,7 +35,7 @@ export function chooseRun(runs: readonly Run[], name?: string): Run {
   const run =
     name === undefined
       ? (finished.at(-1) ?? [...named.values()].at(-1))
-      : named.get(folderName(name));
+      : named.get(fileName(name));
   if (run) return run;
   throw new Error(
     runs.length === 0

@@ -1,4 +1,4 @@
-// The two models whose files come with the lab.
+// The models whose files come with the lab.
 import { platform } from '../platform/platform';
 import { fromBytes } from '../data/sources/bytes';
 import {
@@ -15,6 +15,7 @@ import type { ShippedModel } from '../storage/modelRecords';
 
 const FILES: Record<ShippedModel, string[]> = {
   starter: [CONFIG, 'tokenizer_config.json', 'vocab.json', 'merges.txt', WEIGHTS],
+  encoder: [CONFIG, 'tokenizer_config.json', 'vocab.json', 'merges.txt', WEIGHTS],
   writer: [ADAPTER_CONFIG, ADAPTER_NOTES, ADAPTER_WEIGHTS],
 };
 

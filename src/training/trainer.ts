@@ -40,7 +40,7 @@ export class Trainer {
 
   constructor(
     private readonly parameters: Parameters,
-    private readonly objective: Objective,
+    private readonly objective: Omit<Objective, 'validate'>,
     private readonly settings: TrainingSettings,
     private readonly memoryPlan: MemoryPlan,
     private readonly seed: number,
@@ -67,6 +67,7 @@ export class Trainer {
   async step(step: number, scale: LossScale): Promise<{ result: Promise<StepResult> }> {
     const { parameters, memoryPlan } = this;
     const rows = this.rowsOf(step);
+    await this.objective.prepare?.(rows, memoryPlan);
     for (;;) {
       const lossScale = memoryPlan.half ? scale.value : 1;
       const {

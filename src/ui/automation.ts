@@ -4,14 +4,14 @@
 import type { BenchRequest } from '../bench/results';
 
 import { chunksOf, streamOf } from '../data/sources/bytes';
-import { isFields } from '../data/sources/jsonShapes';
 
 import { onNotice } from '../doctor/notices';
 import { listChecks, rememberChecks } from '../doctor/rememberedChecks';
 import type { ProfileRequest } from '../doctor/report';
 
 import { fileOf } from '../storage/files';
-import type { Experiment } from '../training/experiment/schema';
+import { experimentKey } from '../training/experiment/sweep';
+import { curveRows, type CurveRow } from '../training/report/curves';
 import { listRuns, runs, trainedName, type Run, type RunModel } from '../training/run';
 import { byName, chooseRun } from '../training/runNames';
 import type { ExportOptions } from '../training/transfer/modelArchive';
@@ -28,6 +28,7 @@ declare global {
     /** Provided by the command line. */
     showProgress(line: string): void;
     showWarning(line: string): void;
+    showCurves(run: string, rows: CurveRow[]): Promise<void>;
     lab: Automation;
   }
 }
@@ -59,11 +60,8 @@ function chooseModel({ models }: Run, { model, encoder }: ExportRequest): RunMod
   );
 }
 
-/** Where the data lay when it was imported makes no other experiment. */
-const settingsOf = (experiment: Experiment) =>
-  JSON.stringify(experiment, (key, value: unknown) =>
-    key === 'from' && isFields(value) ? undefined : value,
-  );
+/** The least time between two showings of a run's curves. */
+const CURVES_EVERY_MILLISECONDS = 2000;
 
 const automation = {
   configure(changes: Partial<typeof settings>): void {
@@ -78,9 +76,10 @@ const automation = {
   },
   /** Goes on with the run of this experiment, if there is one. Resolves to its name. */
   async run({ experiment, replays }: Pick<Run, 'experiment' | 'replays'>): Promise<string> {
-    const same = (await listRuns()).find(
+    const earlier = await listRuns();
+    const same = earlier.find(
       (other) =>
-        settingsOf(other.experiment) === settingsOf(experiment) &&
+        experimentKey(other.experiment) === experimentKey(experiment) &&
         // A replay that is about to be refused must not fail a finished run.
         !(
           replays &&
@@ -91,14 +90,28 @@ const automation = {
     );
     const id = same?.id ?? crypto.randomUUID();
     if (same) await runs.put(id, { ...same, experiment });
+    const nameOf = (run: Run) =>
+      [...byName([...earlier.filter((other) => other.id !== id), run])].filter(
+        ([, other]) => other.id === id,
+      )[0][0];
+    let shownAt = 0;
     const onChange = (shown: Run) => {
       window.showProgress(describeProgress(shown));
+      if (Date.now() - shownAt < CURVES_EVERY_MILLISECONDS) return;
+      shownAt = Date.now();
+      void window.showCurves(nameOf(shown), curveRows(shown));
     };
     const run = await session.train(id, experiment, { onChange, replays });
+    if (run) await window.showCurves(nameOf(run), curveRows(run));
     if (run?.status !== 'finished')
       throw new Error(run?.error ?? session.error ?? 'The run was stopped.');
-    return [...byName(await listRuns())].filter(([, other]) => other.id === id)[0][0];
+    return nameOf(run);
   },
+  listCurves: async () =>
+    [...byName(await listRuns())].map(([name, run]): [string, CurveRow[]] => [
+      name,
+      curveRows(run),
+    ]),
   finishedRuns: async () =>
     [...byName(await listRuns())].flatMap(([name, { report }]) => (report ? name : [])),
   async reportOf(name: string) {

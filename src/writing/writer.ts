@@ -6,7 +6,7 @@ import { openDecoding } from '../decoding/generationConfig';
 import type { Decoding } from '../decoding/settings';
 
 import { preprocessingOf, type Preprocessing } from '../model/files/config';
-import { openModel, type ModelFiles } from '../model/files/open';
+import { hasDecoder, openModel, type ModelFiles, type SavedModel } from '../model/files/open';
 import type { ModelLoader } from '../model/loader';
 import type { Model } from '../model/model';
 import { Prompter } from '../model/prompt';
@@ -48,13 +48,17 @@ export class Writer {
   static async open(files: ModelFiles, loader: ModelLoader): Promise<Writer> {
     const { folder } = files;
     const saved = await openModel(files);
-    if (!buildModel(saved).parameters.names.every((name) => saved.weights.get(name))) {
+    if (!hasDecoder(saved)) {
       throw new Error(
         `${folder.label} has no trained decoder, so it cannot write. Start an experiment from it, and use one of its arms.`,
       );
     }
-    const decoding = await openDecoding(folder);
-    const model = await loader.load(saved, buildModel);
+    return Writer.around(await loader.load(saved, buildModel), files, saved);
+  }
+
+  /** For a model that is on the device already. */
+  static async around(model: Model, files: ModelFiles, saved: SavedModel): Promise<Writer> {
+    const decoding = await openDecoding(files.folder);
     const preprocessing = preprocessingOf(saved);
     const prompter = new Prompter(await loadParser(), saved.tokenizer, preprocessing);
     const identity = async () => [

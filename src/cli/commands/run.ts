@@ -1,23 +1,23 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import type { PathsSource, Source } from '../../data/source';
+import type { Source } from '../../data/source';
 import { decodeText } from '../../data/sources/bytes';
 import type { BackendChoice } from '../../engine/chooseBackend';
 import { messageOf } from '../../errors';
 import { PRESETS } from '../../training/experiment/presets';
-import {
-  exampleUsersOf,
-  isPreset,
-  namesModel,
-  resolveExperiment,
-} from '../../training/experiment/resolve';
+import { isPreset, resolveExperiment } from '../../training/experiment/resolve';
 import type { Experiment } from '../../training/experiment/schema';
+import { expandSweep, isSweep, withSettings, type Settings } from '../../training/experiment/sweep';
 import { toMarkdown } from '../../training/report/formats';
 import { changedSinceReport, type Report } from '../../training/report/report';
+import { sweepTable } from '../../training/report/sweepTable';
 import { resultsTable } from '../../training/report/tables';
-import { withLab, type Lab } from '../lab';
-import { prepareOutFolder, profileIn, rebased, writeResults } from '../outFolder';
+import { CurveFiles } from '../curveFiles';
+import { Importer } from '../importer';
+import { withLab } from '../lab';
+import { prepareOutFolder, profileIn, writeResults, writeSweep } from '../outFolder';
+import { warn } from '../progress';
 
 const reportSchema = z.object({
   hashes: z.object({ data: z.string(), tokenizer: z.string(), weights: z.string().nullable() }),
@@ -45,76 +45,61 @@ async function readExperiment(
   }
 }
 
-/** Brings what the experiment names on disk into the browser. Paths are relative to `base`. */
-async function importInputs(
-  lab: Lab,
-  experiment: Experiment,
-  base: string,
-  out: string,
-): Promise<void> {
-  const imported = new Map<string, Source>();
-  for (const user of [experiment.data, ...experiment.encoders]) {
-    const { source } = user;
-    const from: PathsSource | undefined =
-      typeof source !== 'object' || !source || 'hub' in source
-        ? undefined
-        : 'paths' in source
-          ? source
-          : source.from;
-    if (!from) continue;
-    const key = JSON.stringify(from);
-    user.source = imported.get(key) ?? {
-      ...(await lab.importPaths({ ...from, paths: from.paths.map((path) => resolve(base, path)) })),
-      from: rebased(from, base, out),
-    };
-    imported.set(key, user.source);
-  }
-  const { model, bertScore } = experiment;
-  if (model.pretrained !== null) model.pretrained = await lab.findModel(model.pretrained, base);
-  if (bertScore) bertScore.model = await lab.findModel(bertScore.model, base);
-  for (const user of exampleUsersOf(experiment)) {
-    const names = [];
-    for (const name of [user.examples ?? []].flat())
-      names.push(namesModel(experiment, name) ? await lab.findModel(name, base) : name);
-    user.examples = Array.isArray(user.examples) ? names : names[0];
-  }
-}
-
 const datasetOf = (source: Source | null) =>
   source && typeof source === 'object' && 'dataset' in source ? source.dataset : undefined;
 
-export async function run(
-  what: string,
-  options: {
-    out: string;
-    backend: BackendChoice;
-    seed?: number;
-    data?: string[];
-    allowChanges?: boolean;
-  },
-): Promise<void> {
-  const { out, backend, seed, data } = options;
+interface Options {
+  out: string;
+  backend: BackendChoice;
+  seed?: number;
+  data?: string[];
+  set?: Settings;
+  allowChanges?: boolean;
+}
+
+function withOptions(written: Experiment, { seed, data, set }: Options): Experiment {
+  const changed = withSettings(written, { ...set, ...(seed !== undefined && { seed }) });
+  const context = changed.data.target === 'sections' || undefined;
+  const source = data && { paths: data.map((path) => resolve(path)), context };
+  const experiment = source ? withSettings(changed, { 'data.source': source }) : changed;
+  // A point that is changed no longer belongs to its sweep.
+  return (set ?? seed ?? data) === undefined ? experiment : { ...experiment, sweepPoint: null };
+}
+
+/** A report's hash of its data is of the three splits alone. */
+function checkEncoderData(written: Experiment, imported: Experiment): void {
+  const moved = imported.encoders.find(({ source }, index) => {
+    const before = datasetOf(written.encoders[index].source);
+    return before !== undefined && before !== datasetOf(source);
+  });
+  if (moved) throw changedSinceReport(`The data of the encoder "${moved.name}" has`);
+}
+
+export async function run(what: string, options: Options): Promise<void> {
+  const { out, backend, data, set, allowChanges } = options;
   const { written, hashes } = await readExperiment(what);
-  const context = written.data.target === 'sections' || undefined;
-  const source = data ? { paths: data.map((path) => resolve(path)), context } : written.data.source;
-  const experiment = resolveExperiment({
-    ...written,
-    seed: seed ?? written.seed,
-    data: { ...written.data, source },
-  });
-  const replays = data || options.allowChanges ? undefined : hashes;
+  const experiment = withOptions(written, options);
+  const points = expandSweep(experiment);
+  const replays = (data ?? set ?? allowChanges) ? undefined : hashes;
   await prepareOutFolder(out);
-  const report = await withLab({ profile: profileIn(out), backend }, async (lab) => {
-    await importInputs(lab, experiment, isPreset(what) ? '.' : dirname(what), out);
-    // The report's hash of its data is of the three splits alone.
-    const moved = experiment.encoders.find(({ source }, index) => {
-      const before = datasetOf(written.encoders[index].source);
-      return before !== undefined && before !== datasetOf(source);
-    });
-    if (replays && moved) throw changedSinceReport(`The data of the encoder "${moved.name}" has`);
-    const name = await lab.call('run', { experiment, replays });
-    await writeResults(lab, out, name);
-    return lab.call('reportOf', name);
+  const table = await withLab({ profile: profileIn(out), backend }, async (lab) => {
+    const importer = new Importer(lab, isPreset(what) ? '.' : dirname(what), out);
+    const imported: Experiment[] = [];
+    for (const point of points) imported.push(await importer.importInputs(point));
+    if (replays) checkEncoderData(written, imported[0]);
+    const curves = new CurveFiles(out, new Map(await lab.call('listCurves')));
+    await lab.watchCurves((name, rows) => curves.update(name, rows));
+
+    const reports: Report[] = [];
+    for (const point of imported) {
+      if (isSweep(experiment))
+        warn(`Point ${reports.length + 1} of ${points.length}: ${point.name}`);
+      const name = await lab.call('run', { experiment: point, replays });
+      await writeResults(lab, out, name);
+      reports.push(await lab.call('reportOf', name));
+      if (isSweep(experiment)) await writeSweep(out, sweepTable(reports));
+    }
+    return isSweep(experiment) ? sweepTable(reports) : resultsTable(reports[0]);
   });
-  process.stdout.write(toMarkdown(resultsTable(report)));
+  process.stdout.write(toMarkdown(table));
 }

@@ -1,6 +1,7 @@
 // Draws a seeded sample of a data set on the hub, holding one block of it at a time.
 import { Random } from '../../engine/random';
 import { loadParser } from '../../python/parser';
+import type { Language } from '../languages';
 import type { Item } from '../rows';
 import type { HubSource } from '../source';
 import type { ByteSource } from '../sources/bytes';
@@ -46,7 +47,26 @@ async function jsonLinesBlocks(source: ByteSource): Promise<Block[]> {
   }));
 }
 
+const MOST_SHARDS = 32;
+
+/** A `*` stands for the hub's numbering of shards, such as `00000-of-00002`. Their count is found by trying. */
+async function shardsOf(
+  open: (path: string) => Promise<unknown>,
+  pattern: string,
+): Promise<string[]> {
+  const digits = (number: number) => String(number).padStart(5, '0');
+  for (let count = 1; pattern.includes('*') && count <= MOST_SHARDS; count++) {
+    const paths = Array.from({ length: count }, (_, shard) =>
+      pattern.replace('*', `${digits(shard)}-of-${digits(count)}`),
+    );
+    if (await open(paths[0])) return paths;
+  }
+  return [pattern];
+}
+
 export interface Sampling<Kept> {
+  /** Of rows that do not say. */
+  language?: Language;
   count: number;
   seed: number;
   /** Returns undefined for an item that should not count. */
@@ -71,10 +91,11 @@ export async function sampleHub<Kept>(
   const { columns = {}, revision } = source;
   const parse = await loadParser();
   const blocks = [];
-  for (const path of paths) {
+  const open = (path: string) => hub.open({ repository: `datasets/${source.hub}`, revision, path });
+  for (const path of (await Promise.all(paths.map((pattern) => shardsOf(open, pattern)))).flat()) {
     if (!/\.(parquet|jsonl)$/.test(path))
       throw new Error(`${path}: only .parquet and .jsonl files can be sampled from the hub.`);
-    const file = await hub.open({ repository: `datasets/${source.hub}`, revision, path });
+    const file = await open(path);
     if (!file) throw new Error(`The hub has no ${path} in the data set ${source.hub}.`);
     const parts = path.endsWith('.parquet')
       ? await parquetBlocks(file, chooseColumns(columns))
@@ -97,7 +118,12 @@ export async function sampleHub<Kept>(
     // A little more than this block's due, in case later ones fall short.
     const share = Math.max(LEAST_SHARE, (1.1 * needed) / Math.max(1, unread));
     const entries = await block.read();
-    const reader = new TableReader(parse, { path: block.path }, columns, entries);
+    const reader = new TableReader(
+      parse,
+      { path: block.path, language: sampling.language },
+      columns,
+      entries,
+    );
     const goal = taken.length + Math.min(needed, Math.ceil(share * entries.length));
     for (const entry of random.shuffled(entries)) {
       const kept = sampling.keep(reader.read(entry));

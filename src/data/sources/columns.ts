@@ -18,6 +18,7 @@ const NAMES = {
   before: 'before old oldcode codebefore oldcontents',
   after: 'after new newcode codeafter newcontents',
   commit: 'commit sha',
+  language: 'language lang programminglanguage',
 };
 
 export type Role = keyof typeof NAMES;
@@ -42,7 +43,7 @@ const DEFINITION = /^\s*(async +)?def +\S+ *[([]/m;
 function likenessToCode(text: string): number {
   if (DEFINITION.test(text)) return 2;
   const isStatement =
-    /=|\w ?[([]|^\s*(class|import|from|return|yield|raise|assert|del|pass|lambda|print)\b/m;
+    /=|\w ?[([]|^\s*(class|def|import|from|return|yield|raise|assert|del|pass|lambda|print)\b/m;
   return Number(isStatement.test(text) && !/^\w+:\/\/\S+$/.test(text));
 }
 

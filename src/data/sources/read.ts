@@ -1,5 +1,6 @@
 // Reads any source that a person may bring. What cannot be read is reported, and the rest loads.
 import { messageOf } from '../../errors';
+import type { Language } from '../languages';
 import { broken, type Item } from '../rows';
 import { chunksOf, gunzip, type ByteSource } from './bytes';
 import { type ColumnMap } from './columns';
@@ -25,6 +26,8 @@ export interface ReadOptions {
   history?: boolean;
   /** Reads each function of a Python file with what lies around it, and classes and modules too. */
   context?: boolean;
+  /** Of a table's rows that do not say. */
+  language?: Language;
 }
 
 export interface Reading extends ReadOptions {

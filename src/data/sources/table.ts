@@ -58,7 +58,7 @@ async function* withOpening(batches: AsyncIterable<Entry[]>): AsyncGenerator<Ent
 export async function* readTable(
   source: ByteSource,
   path: string,
-  { columns: chosen = {}, exclude = [], home }: Reading,
+  { columns: chosen = {}, exclude = [], home, language }: Reading,
 ): AsyncGenerator<Item> {
   const isHeader = (names: string[]) => !columnFault(names, chosen);
   const rules = [userRule(exclude, '')];
@@ -68,7 +68,7 @@ export async function* readTable(
     readEntries(source, path, { isHeader, choose: chooseColumns(chosen) }),
   )) {
     if (!reader) {
-      const file = { path, split: splitOfTable(path, home) };
+      const file = { path, split: splitOfTable(path, home), language };
       const opened = (reader = new TableReader(await loadParser(), file, chosen, entries));
       const readings = entries.slice(0, SAMPLE_ROWS).map((entry) => opened.readingOf(entry));
       const sound = readings.find(({ fault }) => !fault);

@@ -2,6 +2,7 @@
 import { FUNCTION_CHARACTERS } from '../../python/limits';
 import type { Parse } from '../../python/parser';
 import { readRowCode } from '../../python/rowCode';
+import { languageNamed, readCommentedCode, withoutCommentMarks, type Language } from '../languages';
 import { broken, type Item, type SplitName } from '../rows';
 import { columnFault, matchColumns, textOf, type ColumnMap, type Role } from './columns';
 import type { Entry, Fields, FieldsEntry } from './records';
@@ -14,6 +15,8 @@ export interface TableFile {
   path: string;
   /** The split that its name marks. */
   split?: SplitName;
+  /** Of the rows that neither a column nor their path gives one. */
+  language?: Language;
 }
 
 function holdsQuoted(code: string, docstring: string): boolean {
@@ -27,7 +30,7 @@ function rowOf(
   parse: Parse,
   entry: FieldsEntry,
   columns: ColumnMap,
-  { path: file, split: ofFile }: TableFile,
+  { path: file, split: ofFile, language: usual = 'python' }: TableFile,
 ): Item {
   const { fields, line, group = '' } = entry;
   const cell = (role: Role) => (columns[role] === undefined ? '' : textOf(fields[columns[role]]));
@@ -55,10 +58,16 @@ function rowOf(
 
   const summary = cell('summary') || undefined;
   const told = { name: cell('name').trim(), docstring: cell('docstring').trim() };
+  const language =
+    languageNamed(cell('language')) ??
+    languageNamed(/\.(\w+)$/.exec(origin.path)?.[1] ?? '') ??
+    usual;
+  const isPython = language === 'python';
+  const read = (code: string, docstring: string) =>
+    isPython ? readRowCode(parse, code, { ...told, docstring }) : readCommentedCode(code);
+  if (!isPython) told.docstring = withoutCommentMarks(told.docstring);
   if (columns.before) {
-    const [before, after] = [cell('before'), cell('after')].map((code) =>
-      readRowCode(parse, code, { ...told, docstring: '' }),
-    );
+    const [before, after] = [cell('before'), cell('after')].map((code) => read(code, ''));
     return {
       kind: 'revision',
       ...origin,
@@ -69,10 +78,7 @@ function rowOf(
       split,
     };
   }
-  const found = readRowCode(parse, cell('code'), {
-    ...told,
-    docstring: told.docstring || (summary ?? ''),
-  });
+  const found = read(cell('code'), told.docstring || (summary ?? ''));
   const docstring = told.docstring || (found.docstring ?? summary ?? null);
   if (docstring && found.docstring === null && holdsQuoted(found.code, docstring))
     return broken(file, 'the docstring could not be removed from the code', line);
@@ -85,6 +91,7 @@ function rowOf(
     docstring,
     summary,
     split,
+    ...(!isPython && { language }),
   };
 }
 

@@ -33,8 +33,8 @@ export abstract class Tokenizer {
   abstract targetAsSource(target: readonly number[]): readonly number[];
 
   /** What the model writes from. The code's docstring must already be removed. */
-  encodeSource(code: string, most = Infinity): number[] {
-    return this.framed(code, this.closing(code, most), most);
+  encodeSource(code: string, most = Infinity, language?: string): number[] {
+    return this.framed(code, this.closing(code, most, language), most);
   }
 
   /** Code as the model reads it when it embeds it, with no prompt. */
@@ -70,7 +70,7 @@ export abstract class Tokenizer {
   }
 
   /** What follows the code in a source. */
-  protected closing(_code: string, _most: number): number[] {
+  protected closing(_code: string, _most: number, _language?: string): number[] {
     return this.codec.suffix;
   }
 

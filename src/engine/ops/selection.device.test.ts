@@ -61,9 +61,9 @@ describeKernels('ops that choose', () => {
     },
   );
 
-  test.each([false, true])(
-    'triplet loss is the hinge on cosine distances (semi-hard: %s)',
-    async (semiHard) => {
+  test.each(['preferred', 'semi-hard', 'hardest'])(
+    'triplet loss is the hinge on cosine distances, with the %s negative',
+    async (choice) => {
       const pairs = 7;
       const width = 67;
       const margin = 0.1;
@@ -79,7 +79,9 @@ describeKernels('ops that choose', () => {
           const signs = distances.arraySync().map((row, i) => {
             const allowed = [...row.keys()].filter((c) => preferences[2 * pairs * i + c] > 0);
             const farther = allowed
-              .filter((c) => semiHard && row[c] > row[pairs + i])
+              .filter(
+                (c) => choice === 'hardest' || (choice === 'semi-hard' && row[c] > row[pairs + i]),
+              )
               .sort((a, b) => row[a] - row[b]);
             const negative =
               farther[0] ??
@@ -94,7 +96,7 @@ describeKernels('ops that choose', () => {
         })(tf.tensor2d(vectors, [2 * pairs, width]));
         return [rowLosses, slope.dataSync()];
       });
-      const actual = tripletLoss(upload(vectors, width), preferences, { margin, semiHard });
+      const actual = tripletLoss(upload(vectors, width), preferences, { margin, choice });
       expect(losses.some((loss) => loss > 0)).toBe(true);
       expectClose(await download(actual.losses), losses);
       expectClose(await download(actual.gradient), gradient);

@@ -137,6 +137,9 @@ export async function openModel(files: ModelFiles): Promise<SavedModel> {
   };
 }
 
+export const hasDecoder = (saved: SavedModel): boolean =>
+  buildModel(saved).parameters.names.every((name) => saved.weights.get(name));
+
 /** The names of the files that make up a model or an adapter. The folder may lack some. */
 export async function listFiles(folder: ModelFolder): Promise<string[]> {
   const adapter = await isAdapter(folder);

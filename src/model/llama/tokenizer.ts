@@ -12,7 +12,9 @@ const SUMMARY_END = /"""|[\r\n]/;
 const SUMMARY_END_IN_VOCABULARY = /"""|[\r\nĊč]|<0x0[AD]>/;
 
 /** What follows the code. */
-export function cueOf(code: string, scope?: Subject['scope']): string {
+export function cueOf({ code, scope, language }: Subject): string {
+  if (language)
+    return `\n\n${language === 'ruby' ? '#' : '//'} The summary in its documentation: ${QUOTES}`;
   if (scope === 'module') return `\n\n# The module's docstring:\n${QUOTES}`;
   const keyword = scope ?? 'def';
   const name = new RegExp(`${keyword}\\s+([\\p{L}\\p{N}_]+)`, 'u').exec(code)?.[1] ?? 'f';
@@ -72,7 +74,7 @@ export class LlamaTokenizer extends Tokenizer {
   }
 
   /** It takes at most half of the source, and keeps its end. */
-  protected override closing(code: string, most: number): number[] {
-    return this.codec.encode(cueOf(code)).slice(-Math.floor(most / 2));
+  protected override closing(code: string, most: number, language?: string): number[] {
+    return this.codec.encode(cueOf({ code, language })).slice(-Math.floor(most / 2));
   }
 }

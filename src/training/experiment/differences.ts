@@ -15,7 +15,7 @@ export function flatten(value: unknown, path = ''): [string, string][] {
   }
   if (isFields(value) && !path.endsWith('source')) {
     return Object.entries(value).flatMap(([key, inner]) =>
-      key === 'name' ? [] : flatten(inner, join(key)),
+      key === 'name' || key === 'sweepPoint' ? [] : flatten(inner, join(key)),
     );
   }
   // An imported data set is told by its name and hash, and not by where its files lay.

@@ -1,4 +1,5 @@
 // The values that each setting with a fixed choice may take, by the setting's name.
+import { LANGUAGES } from '../../data/languages';
 import { TARGETS } from '../../data/pairs';
 
 export const CHOICES = {
@@ -8,6 +9,8 @@ export const CHOICES = {
   negatives: ['random', 'semi-hard', 'hardest', 'mined'],
   precision: ['auto', 'f32', 'f16'],
   target: TARGETS,
+  language: LANGUAGES,
+  selectBy: ['rougeL', 'smoothedBleu', 'retrievalMrr', 'loss'],
 } as const;
 
 export const OPTIONS: Partial<Record<string, readonly string[]>> = CHOICES;

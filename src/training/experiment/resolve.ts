@@ -53,6 +53,23 @@ export const exampleTokensOf = (experiment: Experiment): number =>
     ? experiment.examples.count * longestExample(experiment.examples.tokens)
     : 0;
 
+function findLanguageFault({ data, encoders }: Experiment): string | undefined {
+  if (data.language === 'python') return undefined;
+  if (data.target === 'sections')
+    return `data.target "sections" is for Python, and data.language is ${data.language}`;
+  const sources = [
+    { path: 'data.source', source: data.source },
+    ...encoders
+      .filter(({ objective }) => objective !== 'state-changes')
+      .map(({ name, source }) => ({ path: `encoders.${name}.source`, source })),
+  ];
+  const python = sources.find(({ source }) => typeof source === 'string' && source !== 'codexglue');
+  return (
+    python &&
+    `${python.path} has only Python, and data.language is ${data.language}. Set it to "codexglue", or to a table`
+  );
+}
+
 function findFault(experiment: Experiment): string | undefined {
   const { encoders, arms } = experiment;
   for (const list of [encoders, arms, ...arms.map((arm) => scheduleOf(experiment, arm))]) {
@@ -94,7 +111,7 @@ export function resolveStored(input: unknown): Experiment {
       `The experiment is not valid${path.length > 0 ? ` at ${path.join('.')}` : ''}: ${message}`,
     );
   }
-  const fault = findFault(result.data);
+  const fault = findFault(result.data) ?? findLanguageFault(result.data);
   if (fault) throw new Error(`The experiment is not valid: ${fault}.`);
   return result.data;
 }

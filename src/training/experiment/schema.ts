@@ -9,7 +9,9 @@ import { loraSchema } from '../../model/loraSettings';
 import { robertaSchema } from '../../model/roberta/config';
 import { CHOICES } from './options';
 
-const name = z.string().trim().min(1).max(80);
+export const LONGEST_NAME = 80;
+
+const name = z.string().trim().min(1).max(LONGEST_NAME);
 const count = z.int().min(1);
 const seed = z
   .int()
@@ -28,6 +30,7 @@ const training = {
   /** How often the stage is validated. It ends with the weights that did best. */
   validations: count.max(100).default(4),
 };
+export const trainingSchema = z.strictObject(training);
 const temperature = z.number().min(0.005).max(1).default(0.05);
 
 /**
@@ -101,6 +104,9 @@ const pretrainedSchema = z.strictObject({
 /** CodeSearchNet's convention: each query is ranked among a thousand functions. */
 export const USUAL_RETRIEVAL_ROWS = 1000;
 
+/** The values to try, by the path of their setting. */
+const gridSchema = z.record(z.string().min(1), z.array(z.unknown()).min(1));
+
 const fields = {
   name,
   seed,
@@ -112,6 +118,7 @@ const fields = {
     validation: count,
     test: count,
     target: z.enum(CHOICES.target),
+    language: z.enum(CHOICES.language).default('python'),
     sourceTokens: count.min(4).max(4096),
     targetTokens: count.min(2).max(512),
     removeDuplicates: z.boolean(),
@@ -128,7 +135,7 @@ const fields = {
   examples: z
     .strictObject({
       count: count.max(8).default(2),
-      /** What an example's code is shortened to. */
+      /** Where an example's code is cut. */
       tokens: count.min(16).max(1024).default(64),
       /** The most functions of one project that they are chosen from. */
       pool: count.default(2000),
@@ -147,6 +154,14 @@ const fields = {
     microBatchTokens: count.nullable(),
     checkpointing: z.boolean().nullable(),
   }),
+  sweep: gridSchema.default({}),
+  /** The figure on the validation split by which a sweep's best point is chosen. */
+  selectBy: z.enum(CHOICES.selectBy).default('rougeL'),
+  /** Set by the lab in each run of a sweep. */
+  sweepPoint: z
+    .strictObject({ name, grid: gridSchema, index: z.int().min(0) })
+    .nullable()
+    .default(null),
 };
 
 /** Two schemas, not one with a union, so that an error names the field that is wrong. */
@@ -161,5 +176,7 @@ export type Experiment = Omit<z.infer<Schema>, 'model'> & { model: z.infer<Schem
 export type EncoderSettings = z.infer<typeof encoderSchema>;
 export type Phase = z.infer<typeof phaseSchema>;
 export type RetrieverName = z.infer<typeof examples>;
+export type Grid = z.infer<typeof gridSchema>;
+export type SelectBy = Experiment['selectBy'];
 export type Arm = z.infer<typeof armSchema>;
 export type TrainingSettings = Pick<Phase, keyof typeof training>;

@@ -1,4 +1,5 @@
 // Finds each anchor's hardest negative in the whole corpus, as ANCE does: https://arxiv.org/abs/2007.00808
+import { stackRows } from '../../data/vectors';
 import { allocate, disown, download, scoped, spansOf, upload } from '../../engine/matrix';
 import { matmul } from '../../engine/ops/matmul';
 import { topK } from '../../engine/ops/topK';
@@ -9,13 +10,6 @@ import type { PairSet } from './contrastive';
 /** The nearest few are looked through, as some are too close in meaning to be negatives. */
 const CANDIDATES = 8;
 const COSINES_AT_ONCE = 2 ** 23;
-
-function stacked(vectors: readonly Float32Array[], spareRows = 0): Float32Array {
-  const width = vectors[0].length;
-  const values = new Float32Array((vectors.length + spareRows) * width);
-  vectors.forEach((vector, row) => values.set(vector, row * width));
-  return values;
-}
 
 /** For each of the first `size` pairs, the pair whose positive lies nearest to its anchor, or -1. */
 export async function mineNegatives(
@@ -33,14 +27,17 @@ export async function mineNegatives(
     );
   const anchors = await embed('anchor');
   // Decoding's top-k sets end tokens apart, and a spare row stands for those.
-  const positives = upload(stacked(await embed('positive'), 1), width);
+  const positives = upload(
+    stackRows([...(await embed('positive')), new Float32Array(width)]),
+    width,
+  );
   const k = Math.min(CANDIDATES, size);
   const mined: number[] = [];
   try {
     for (const { start, length } of spansOf(size, Math.ceil(COSINES_AT_ONCE / size))) {
       const best = await scoped(() => {
         const cosines = allocate(length, positives.rows);
-        const a = upload(stacked(anchors.slice(start, start + length)), width);
+        const a = upload(stackRows(anchors.slice(start, start + length)), width);
         matmul({ a, b: positives, transposeB: true, out: cosines });
         const history = upload(new Int32Array(length));
         const options = { k, repetitionPenalty: 1, endIds: [size], bestColumn: 0 };

@@ -36,6 +36,8 @@ export interface BatchLosses {
 export interface Objective {
   /** Training rows. */
   size: number;
+  /** Comes before each step, for work that must wait for the device. */
+  prepare?(rows: readonly number[], memoryPlan: MemoryPlan): Promise<void>;
   /** Adds the gradient of these rows' mean loss. */
   forwardBackward(rows: readonly number[], step: StepOptions): BatchLosses;
   /** What it has worked out from earlier weights. A checkpoint keeps that, so as to resume exactly. */

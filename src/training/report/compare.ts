@@ -2,16 +2,17 @@
 import { drawFigures, drawMeans, intervals, type Draws } from '../../metrics/bootstrap';
 import type { Space } from '../../metrics/embeddingSpace';
 import { mean, summarize, type ScoredRow } from '../../metrics/scores';
-import type { ArmReport, Losses, Report, SystemReport } from './report';
+import type { ArmReport, Losses, Report, SystemReport, ValidationScores } from './report';
 
 export interface ArmTrial extends Losses {
   seed: number;
   rows: ScoredRow[];
   space: Space;
+  validation?: ValidationScores;
 }
 
 /** Combines like objects field by field. */
-function combine<Figures extends object>(
+export function combine<Figures extends object>(
   all: readonly Figures[],
   figure: (values: number[]) => number,
 ): Figures {
@@ -24,7 +25,7 @@ function combine<Figures extends object>(
   ) as Figures;
 }
 
-function deviation(values: number[]): number {
+export function deviation(values: number[]): number {
   const centre = mean(values);
   return Math.sqrt(
     values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / (values.length - 1),
@@ -54,9 +55,11 @@ function reportArm(name: string, trials: readonly ArmTrial[], draws: Draws): Arm
     shuffledLoss,
   }));
   const metrics = trials.map(({ rows }) => summarize(rows));
+  const validations = trials.flatMap(({ validation }) => validation ?? []);
   return {
     name,
     ...combine(losses, mean),
+    ...(validations.length > 0 && { validation: combine(validations, mean) }),
     metrics: combine(metrics, mean),
     ...(trials.length > 1 && { spread: combine(metrics, deviation) }),
     intervals: intervals(draws),

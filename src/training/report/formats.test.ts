@@ -1,6 +1,7 @@
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
-import { toCsv, toLatex, toMarkdown } from './formats';
+import { tableCsv, toCsv, toMarkdown } from './formats';
+import { toLatex } from './latex';
 
 const tableOf = (...cells) => ({ title: 'T', header: cells.map(() => 'h'), rows: [cells] });
 
@@ -17,6 +18,20 @@ test('CSV keeps formulas as text, and numbers as numbers', () => {
     "'-2+3",
     '-0.25',
   ]);
+});
+
+test('a table as CSV has one number to a cell', () => {
+  const table = {
+    header: ['System', 'BLEU'],
+    rows: [
+      ['1.5', '-0.30 ± 0.10 [-0.97, 0.36]'],
+      ['b', '2.00'],
+    ],
+    figures: true,
+  };
+  expect(tableCsv(table)).toBe(
+    'System,BLEU,BLEU sd,BLEU low,BLEU high\r\n1.5,-0.30,0.10,-0.97,0.36\r\nb,2.00,,,\r\n',
+  );
 });
 
 test('LaTeX keeps commands as text', () => {

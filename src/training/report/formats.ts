@@ -1,6 +1,7 @@
 // Tables as Markdown, CSV and LaTeX. Whatever a cell holds stays text in each.
 import Papa from 'papaparse';
 import { collapseSpace } from '../../data/text';
+import { LATEX_PREAMBLE, toLatex } from './latex';
 import type { Report, TestRow } from './report';
 import {
   departuresTable,
@@ -33,37 +34,36 @@ export function toCsv({ header, rows }: Pick<TextTable, 'header' | 'rows'>): str
   return `${Papa.unparse([header, ...rows], { escapeFormulae: /^(?!-\d+(\.\d+)?$)\s*[-=+@\t\r]/ })}\r\n`;
 }
 
-const LATEX: Partial<Record<string, string>> = {
-  '\\': '\\textbackslash{}',
-  '~': '\\textasciitilde{}',
-  '^': '\\textasciicircum{}',
-  '<': '\\textless{}',
-  '>': '\\textgreater{}',
-  '|': '\\textbar{}',
-  '[': '{[}',
-  ']': '{]}',
-  '*': '{*}',
-  '±': '$\\pm$',
-  '−': '$-$',
-};
-const latexText = (text: string) =>
-  collapseSpace(text).replace(/[\\~^<>|[\]*±−{}$&#%_]/g, (sign) => LATEX[sign] ?? `\\${sign}`);
+/** A figure with its deviation or interval, as a table shows it. */
+const FIGURE =
+  /^(?<value>-?[\d.]+)(?: ± (?<sd>[\d.]+))?(?: \[(?<low>-?[\d.]+), (?<high>-?[\d.]+)\])?$/;
 
-export function toLatex({ title, header, rows, note = '' }: TextTable): string {
-  const line = (cells: string[]) => `${cells.map(latexText).join(' & ')} \\\\`;
-  return [
-    '\\begin{table}',
-    '\\centering\\footnotesize',
-    `\\caption{${latexText(`${title}. ${note}`)}}`,
-    `\\begin{tabular}{l${'r'.repeat(header.length - 1)}}`,
-    ...['\\hline', line(header), '\\hline', ...rows.map(line), '\\hline'],
-    '\\end{tabular}',
-    '\\end{table}\n',
-  ].join('\n');
+/** With one number to a cell: a deviation and the ends of an interval get columns of their own. */
+export function tableCsv({ header, rows, figures }: TextTable): string {
+  const columns = header.flatMap((title, column) => {
+    const parts = rows.map((cells) =>
+      figures && column > 0 ? FIGURE.exec(cells[column])?.groups : undefined,
+    );
+    const extra = ['sd', 'low', 'high'].filter((part) => parts.some((found) => found?.[part]));
+    return [
+      [title, ...rows.map((cells, row) => parts[row]?.value ?? cells[column])],
+      ...extra.map((part) => [`${title} ${part}`, ...parts.map((found) => found?.[part] ?? '')]),
+    ];
+  });
+  const line = (index: number) => columns.map((column) => column[index]);
+  return toCsv({ header: line(0), rows: rows.map((_, row) => line(row + 1)) });
 }
 
+/** Each takes a list of tables. */
+export const TABLE_FORMATS = {
+  markdown: (tables: TextTable[]) => tables.map(toMarkdown).join('\n'),
+  csv: (tables: TextTable[]) => tables.map(tableCsv).join('\r\n'),
+  latex: (tables: TextTable[]) => [LATEX_PREAMBLE, ...tables.map(toLatex)].join('\n'),
+};
+export type TableFormat = keyof typeof TABLE_FORMATS;
+
 export function reportMarkdown(report: Report): string {
-  const [results, ...rest] = figureTables(report);
+  const [results, ...rest] = Object.values(figureTables(report));
   const tables = [
     results,
     THESIS_TABLE,
@@ -81,7 +81,7 @@ export function reportMarkdown(report: Report): string {
 }
 
 export const reportLatex = (report: Report): string =>
-  [`% ${replayCommand(report)}`, ...figureTables(report).map(toLatex)].join('\n');
+  `% ${replayCommand(report)}\n${TABLE_FORMATS.latex(Object.values(figureTables(report)))}`;
 
 /** One figure to a cell, unrounded. */
 export function resultsCsv({ arms, baselines }: Report): string {

@@ -23,8 +23,12 @@ export interface SystemReport {
 /** Mean cross-entropy of the validation split's tokens. */
 export type Losses = Record<'initialLoss' | 'finalLoss' | 'shuffledLoss', number>;
 
+export type ValidationScores = Record<'rougeL' | 'smoothedBleu' | 'retrievalMrr', number>;
+
 export interface ArmReport extends SystemReport, Losses {
   space: SpaceMetrics;
+  /** Only in a run of a sweep. */
+  validation?: ValidationScores;
   /** The standard deviation over seeds, if there are several. */
   spread?: Metrics;
   seeds: ({ seed: number; metrics: Metrics } & Losses)[];

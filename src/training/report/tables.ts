@@ -32,7 +32,7 @@ export const COLUMNS: { key: keyof Metrics; title: string; digits: number }[] = 
 
 const range = ({ low, high }: Interval, digits: number) =>
   `[${low.toFixed(digits)}, ${high.toFixed(digits)}]`;
-const withRange = (interval: Interval | undefined, digits: number) =>
+export const withRange = (interval: Interval | undefined, digits: number): string =>
   interval ? `${interval.value.toFixed(digits)} ${range(interval, digits)}` : '';
 
 interface System {
@@ -116,7 +116,7 @@ export const THESIS_TABLE = metricsTable(
   'Not directly comparable: the thesis used other test rows, and does not say whether docstrings were removed from the code.',
 );
 
-function differencesTable({ differences }: Report): TextTable {
+export function differencesTable({ differences }: Pick<Report, 'differences'>): TextTable {
   const columns = [...COLUMNS, { key: 'retrievalMrr', title: 'Retrieval MRR', digits: 3 }].filter(
     ({ key }) => differences.some(({ intervals }) => key in intervals),
   );
@@ -167,7 +167,7 @@ function encoderTable({ encoders, arms }: Report): TextTable {
 }
 
 export const systemName = (
-  { system, seed }: TestRow['outputs'][number],
+  { system, seed }: { system: string; seed?: number },
   { seeds }: Report,
 ): string => (seeds.length > 1 && seed !== undefined ? `${system}, seed ${seed}` : system);
 
@@ -224,12 +224,13 @@ export function provenanceTable(report: Report): TextTable {
   return { title: 'How it was run', header: ['What', 'Value'], rows };
 }
 
-export const figureTables = (report: Report): TextTable[] => [
-  resultsTable(report),
-  differencesTable(report),
-  lossTable(report),
-  encoderTable(report),
-];
+/** By the names of their files. */
+export const figureTables = (report: Report): Record<string, TextTable> => ({
+  results: resultsTable(report),
+  differences: differencesTable(report),
+  losses: lossTable(report),
+  encoders: encoderTable(report),
+});
 
 export const replayCommand = ({ backend }: Report): string =>
   `docstring-lab run report.json --out replay --backend ${backend}`;

@@ -2,9 +2,17 @@
 import { platform } from '../../platform/platform';
 import { buildCorpus, type Corpus } from '../../data/corpus';
 import type { Hub } from '../../data/hub/client';
+import type { Language } from '../../data/languages';
 import { countDrop, pairOf, type Dropped, type Pair } from '../../data/pairs';
-import { isHeldOut, isProblem, type Item, type Row, type SplitName } from '../../data/rows';
-import { HUB_DATA, sourceName, type HubSource, type Source } from '../../data/source';
+import {
+  isHeldOut,
+  isProblem,
+  type FunctionRow,
+  type Item,
+  type Row,
+  type SplitName,
+} from '../../data/rows';
+import { codeXGlueIn, HUB_DATA, sourceName, type HubSource, type Source } from '../../data/source';
 import { identify, sha256 } from '../../data/sources/hash';
 import { SPLIT_NAMES } from '../../data/splits';
 import { starterRows } from '../../data/starter';
@@ -17,17 +25,18 @@ import { stages, type StageRecord } from '../run';
 import type { Pipeline } from './pipeline';
 import type { Stage } from './stage';
 
-function hubSourceOf(source: Source): HubSource | undefined {
+function hubSourceOf(source: Source, language: Language): HubSource | undefined {
+  if (source === 'codexglue') return codeXGlueIn(language);
   if (typeof source === 'string') return source === 'starter' ? undefined : HUB_DATA[source];
   return 'hub' in source ? source : undefined;
 }
 
 /** What a source's rows depend on. */
-export async function sourceIdentity(source: Source): Promise<unknown> {
+export async function sourceIdentity(source: Source, language: Language): Promise<unknown> {
   if (source === 'starter')
     return sha256(await platform().readAsset('generated/starter-corpus.zip'));
   return (
-    hubSourceOf(source) ??
+    hubSourceOf(source, language) ??
     (typeof source === 'object' && 'dataset' in source ? source.dataset : source)
   );
 }
@@ -49,6 +58,7 @@ export interface Draw<Kept> {
   count: number;
   seed: number;
   keep: (item: Item) => Kept | undefined;
+  language: Language;
   split?: SplitName;
   /** What `keep` counts in. */
   dropped?: Dropped;
@@ -61,7 +71,7 @@ export async function drawRows<Kept>(
   stage: Pick<Stage, 'tick' | 'view'>,
   draw: Draw<Kept>,
 ): Promise<Kept[]> {
-  const remote = hubSourceOf(source);
+  const remote = hubSourceOf(source, draw.language);
   if (remote) {
     return (await import('./hubDraw')).drawFromHub(hub, remote, stage, draw);
   }
@@ -71,6 +81,16 @@ export async function drawRows<Kept>(
     if (kept !== undefined && taken.push(kept) === draw.count) break;
   }
   return taken;
+}
+
+export function pairIn(
+  row: FunctionRow,
+  data: Pick<Experiment['data'], 'language' | 'target'>,
+): Pair | string {
+  const { language = 'python' } = row;
+  return language === data.language
+    ? pairOf(row, data.target)
+    : `in ${language}, and data.language is ${data.language}`;
 }
 
 async function loadPairs(
@@ -83,13 +103,13 @@ async function loadPairs(
     const pair = isProblem(item)
       ? item.reason
       : item.kind === 'function'
-        ? pairOf(item, data.target)
+        ? pairIn(item, data)
         : undefined;
     if (typeof pair !== 'string') return pair;
     countDrop(dropped, pair);
     return undefined;
   };
-  const remote = hubSourceOf(data.source);
+  const remote = hubSourceOf(data.source, data.language);
   if (!remote) return (await localRows(data.source)).flatMap((row) => keep(row) ?? []);
   // A few more are drawn than are wanted, to make up for the copies that will be removed.
   const spare = (count: number) => Math.ceil(1.05 * count);
@@ -102,7 +122,14 @@ async function loadPairs(
   const isSplit = remote.validation ?? remote.test;
   const pairs: Pair[] = [];
   for (const split of SPLIT_NAMES.filter((name) => remote[name])) {
-    const draw = { count: spare(wanted[split]), seed: data.seed, keep, split, dropped };
+    const draw = {
+      count: spare(wanted[split]),
+      seed: data.seed,
+      language: data.language,
+      keep,
+      split,
+      dropped,
+    };
     for (const pair of await drawRows(data.source, hub, stage, draw))
       pairs.push(isSplit && (split !== 'train' || !isHeldOut(pair)) ? { ...pair, split } : pair);
   }
@@ -121,7 +148,7 @@ async function ignoredMarks(pipeline: Pipeline, identity: unknown): Promise<bool
   const record = (await stages.get(id)) as StageRecord<SplitState> | undefined;
   if (!record?.state || record.state.marks || record.state.unit === 'source') return false;
   if (run.stages.some((view) => view.id === id)) return false;
-  const remote = hubSourceOf(run.experiment.data.source);
+  const remote = hubSourceOf(run.experiment.data.source, run.experiment.data.language);
   const splits = await Promise.all(SPLIT_NAMES.map((name) => readLines<Pair>(record, name)));
   return (remote?.validation ?? remote?.test) !== undefined || splits.flat().some(isHeldOut);
 }
@@ -134,13 +161,16 @@ export interface HashedCorpus extends Corpus {
 
 export async function prepareData(pipeline: Pipeline, hub: Hub): Promise<HashedCorpus> {
   const { experiment } = pipeline.run;
+  const { source, language } = experiment.data;
   const settings = {
     ...experiment.data,
     ...(exampleUsersOf(experiment).length > 0 && { pool: experiment.examples.pool }),
   };
   const identity = {
     ...settings,
-    source: await sourceIdentity(experiment.data.source),
+    source: await sourceIdentity(source, language),
+    // Stages of earlier formats were all in Python, and did not say so.
+    language: language === 'python' ? undefined : language,
     sourceTokens: null,
     targetTokens: null,
   };
@@ -149,11 +179,13 @@ export async function prepareData(pipeline: Pipeline, hub: Hub): Promise<HashedC
     (await ignoredMarks(pipeline, identity)) ? { ...identity, marks: true } : identity,
     async (stage) => {
       const dropped: Dropped = {};
-      const corpus = buildCorpus(
-        await loadPairs(experiment, hub, stage, dropped),
-        settings,
-        dropped,
-      );
+      const pairs = await loadPairs(experiment, hub, stage, dropped);
+      const reasons = Object.entries(dropped).map(([reason, count]) => `${count} (${reason})`);
+      if (pairs.length === 0)
+        throw new Error(
+          `data.source gives no documented function${reasons.length > 0 ? `. Left out: ${reasons.join('; ')}` : ''}.`,
+        );
+      const corpus = buildCorpus(pairs, settings, dropped);
       await stage.tick({
         note: SPLIT_NAMES.map((name) => `${corpus[name].length} ${name}`).join(', '),
       });

@@ -1,9 +1,10 @@
 // Contrastive pretraining of each encoder, and the measures of the spaces that result.
 import { align, pca } from '../../data/projection';
+import type { SplitName } from '../../data/rows';
 import type { Space } from '../../metrics/embeddingSpace';
 import type { Encoder } from '../../model/model';
 import { buildEncoder } from '../../model/spec';
-import { embedAll, probeEncoder } from '../embedding';
+import { embedAll, Embedder, probeEncoder } from '../embedding';
 import { USUAL_RETRIEVAL_ROWS, type EncoderSettings } from '../experiment/schema';
 import { contrastiveObjective, heldOutPairs } from '../objectives/contrastive';
 import { stageKey } from '../plan';
@@ -49,7 +50,8 @@ export async function pretrainEncoder(
       },
     });
   }
-  const source = await sourceIdentity(settings.source ?? context.experiment.data.source);
+  const { data } = context.experiment;
+  const source = await sourceIdentity(settings.source ?? data.source, data.language);
   return context.pipeline.stage(
     stageKey(seed, 'encoder', settings.name),
     [
@@ -66,9 +68,10 @@ export function probe(
   { base, experiment, corpus }: RunContext,
   encoder: Encoder,
   stage: Pick<Stage, 'tick'>,
+  split: SplitName = 'test',
 ): Promise<Space> {
-  const pairs = corpus.test.slice(0, experiment.retrievalRows);
-  return probeEncoder(encoder, base.tokenizer, experiment.data, pairs, stage.tick);
+  const pairs = corpus[split].slice(0, experiment.retrievalRows);
+  return probeEncoder(new Embedder(encoder, base.tokenizer, experiment.data), pairs, stage.tick);
 }
 
 /** What a probe adds to its stage's identity. Stages of format 1 all took the usual number of rows. */

@@ -1,15 +1,20 @@
 // Puts examples from a function's own project into the prompts of a split.
-import { atRandom, byEmbedding, byWords, chooseExamples } from '../../data/examples';
-import type { Retriever } from '../../data/examples';
+import {
+  atRandom,
+  byEmbedding,
+  byWords,
+  chooseExamples,
+  type Retriever,
+} from '../../data/examples';
 import type { Pair } from '../../data/pairs';
 import type { SplitName } from '../../data/rows';
-import type { Tokenizer } from '../../data/tokenizer/tokenizer';
+
 import { preprocessingOf } from '../../model/files/config';
 import { openModel } from '../../model/files/open';
 import { ModelLoader } from '../../model/loader';
-import type { Encoder, Example } from '../../model/model';
+import type { Example } from '../../model/model';
 import { buildEncoder } from '../../model/spec';
-import { embedAll } from '../embedding';
+import { Embedder } from '../embedding';
 import { retrieverAt } from '../experiment/resolve';
 import type { RetrieverName } from '../experiment/schema';
 import { findModel } from '../findModel';
@@ -30,14 +35,8 @@ type Lend = (
   stage: Ticking,
 ) => Promise<Pair[][]>;
 
-const embeddingBy = (encoder: Encoder, tokenizer: Tokenizer, tokens: number, stage: Ticking) =>
-  byEmbedding((codes) =>
-    embedAll(
-      encoder,
-      codes.map((code) => tokenizer.encodeCode(code, tokens)),
-      stage.tick,
-    ),
-  );
+const retrieverOf = (embedder: Embedder, stage: Ticking) =>
+  byEmbedding((codes) => embedder.embedCode(codes, stage.tick));
 
 /** `lend` holds an encoder on the device only while it chooses. */
 async function findRetriever(
@@ -56,7 +55,7 @@ async function findRetriever(
       lend: (work, stage) =>
         context.using(buildEncoder, async (encoder) => {
           await context.load(encoder.parameters, trained, seed);
-          return work(embeddingBy(encoder, base.tokenizer, experiment.data.sourceTokens, stage));
+          return work(retrieverOf(new Embedder(encoder, base.tokenizer, experiment.data), stage));
         }),
     };
   }
@@ -66,11 +65,11 @@ async function findRetriever(
     identity: [await saved.baseHash(), await saved.adapterHash(), sourceTokens],
     async lend(work, stage) {
       const loader = new ModelLoader();
-      const encoder = await loader.load(saved, buildEncoder);
+      const embedder = await Embedder.open(saved, loader);
       try {
-        return await work(embeddingBy(encoder, saved.tokenizer, sourceTokens, stage));
+        return await work(retrieverOf(embedder, stage));
       } finally {
-        loader.unload(encoder);
+        loader.unload(embedder.encoder);
       }
     },
   };

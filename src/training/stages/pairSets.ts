@@ -1,14 +1,14 @@
 // The pairs that each contrastive objective learns from. None gives away a held-out function.
 import { leakDetector } from '../../data/corpus';
 import { byTfIdf, positiveFinder } from '../../data/mining';
-import { pairOf, type Pair } from '../../data/pairs';
+import type { Pair } from '../../data/pairs';
 import { isHeldOut, isProblem, type Item } from '../../data/rows';
 import { sourceName } from '../../data/source';
 
 import type { EncoderSettings } from '../experiment/schema';
 import type { PairSet } from '../objectives/contrastive';
 import type { RunContext } from './context';
-import { drawRows } from './data';
+import { drawRows, pairIn } from './data';
 import type { Stage } from './stage';
 
 interface Found extends PairSet {
@@ -110,6 +110,7 @@ class PairFinder {
     return drawRows(this.settings.source ?? data.source, this.context.hub, this.stage, {
       count,
       seed: data.seed,
+      language: data.language,
       keep: (item) => (isProblem(item) || isHeldOut(item) ? undefined : keep(item)),
     });
   }
@@ -117,7 +118,9 @@ class PairFinder {
   private async functions(count: number): Promise<Pair[]> {
     if (this.settings.source === null) return this.context.corpus.train.slice(0, count);
     return this.draw(count, (item) => {
-      const pair = item.kind === 'function' && pairOf(item, 'first-paragraph');
+      const { language } = this.context.experiment.data;
+      const pair =
+        item.kind === 'function' && pairIn(item, { language, target: 'first-paragraph' });
       return typeof pair === 'object' && !this.leaks(pair, pair.code) ? pair : undefined;
     });
   }
@@ -135,6 +138,19 @@ class PairFinder {
   }
 }
 
+function remedy(
+  { experiment, corpus }: RunContext,
+  { name, objective, source }: EncoderSettings,
+): string {
+  const path = `encoders.${name}.source`;
+  if (objective === 'state-changes') return `Set ${path} to "starter" or "python-state-changes".`;
+  if (objective === 'revisions') return `Set ${path} to a git repository's history.`;
+  const wasSampled = source === null && corpus.train.length === experiment.data.train;
+  if (wasSampled)
+    return `It draws them from the training rows, so raise data.train from ${experiment.data.train}.`;
+  return `Set ${path} to data with more documented functions, or remove the encoder.`;
+}
+
 export async function findPairs(
   context: RunContext,
   settings: EncoderSettings,
@@ -144,7 +160,7 @@ export async function findPairs(
   if (set.pairs.length < 4) {
     const source = sourceName(settings.source ?? context.experiment.data.source);
     throw new Error(
-      `The encoder "${settings.name}" found ${set.pairs.length} ${settings.objective} pairs in ${source}, and needs at least 4. Give it another source, or remove it.`,
+      `The encoder "${settings.name}" found ${set.pairs.length} ${settings.objective} pairs in ${source}, and needs at least 4. ${remedy(context, settings)}`,
     );
   }
   await stage.tick({ note: `${set.pairs.length} pairs: ${note}` });

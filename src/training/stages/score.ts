@@ -11,15 +11,15 @@ import { RESERVED_NAMES } from '../experiment/resolve';
 import type { Experiment } from '../experiment/schema';
 import { stageKey } from '../plan';
 import { compareSystems, reportEncoder } from '../report/compare';
-import type { Report, TestRow } from '../report/report';
-import type { ArmOutcome } from './arms';
+import type { Report, TestRow, ValidationScores } from '../report/report';
+import type { ArmOutcome } from './decode';
 import { scoreByBert } from './bertScore';
 import type { RunContext } from './context';
 
 /** All that one seed produced. `spaces` begins with the starting encoder's. */
 export interface Trial {
   seed: number;
-  arms: (ArmOutcome & { initialLoss: number })[];
+  arms: (ArmOutcome & { initialLoss: number; validation?: ValidationScores })[];
   spaces: Space[];
 }
 

@@ -13,11 +13,11 @@ import {
   type ModelFolder,
 } from '../../model/files/folder';
 import { mergedTensors } from '../../model/files/merge';
-import { isAdapter, listFiles, openModel } from '../../model/files/open';
+import { hasDecoder, isAdapter, listFiles, openModel } from '../../model/files/open';
 import { readSafetensors, writeSafetensors } from '../../model/files/safetensors';
 import { findWeightFiles, MODEL_WEIGHT_NAMES, readTensors } from '../../model/files/weightFiles';
 import { describeModel, toJson } from '../../model/files/write';
-import { buildModel } from '../../model/spec';
+
 import { importModel } from '../../storage/models';
 import { findFolder, findModel } from '../findModel';
 import { trainedName, type Run, type RunModel } from '../run';
@@ -68,8 +68,8 @@ async function wholeFiles(folder: ModelFolder, half = false): Promise<Files> {
   const files = await copiedFiles(folder, await listFiles(folder), half);
   const saved = await openModel({ folder, base: folder });
   const config = writeConfig(saved, preprocessingOf(saved));
-  const hasDecoder = buildModel(saved).parameters.names.every((name) => saved.weights.get(name));
-  const alone = hasDecoder
+
+  const alone = hasDecoder(saved)
     ? undefined
     : saved.family.encoderAlone?.(
         config,

@@ -2,3 +2,10 @@
 export function messageOf(error: unknown): string {
   return (error instanceof Error ? error.message : String(error)).trim().split('\n')[0];
 }
+
+/** Whether an error is of this class, or wraps one that is. */
+export function isCausedBy(error: unknown, kind: new () => Error): boolean {
+  return (
+    error instanceof Error && (error instanceof kind || isCausedBy((error as Error).cause, kind))
+  );
+}

@@ -8,6 +8,9 @@ import { readSources, type ReadOptions } from '../src/data/sources/read';
 import { treeOf } from '../src/data/sources/tree';
 import type { Survey } from '../src/data/survey';
 import { importDataset } from '../src/storage/datasets';
+import { readLines } from '../src/storage/files';
+import type { TestRow } from '../src/training/report/report';
+import type { Run } from '../src/training/run';
 import { openExample, openReview, reviewChanges, trainingPairs } from '../src/writing/reviewFiles';
 
 async function* parsedLines(file: File): AsyncGenerator<Item> {
@@ -21,6 +24,16 @@ const api = {
   async openSurvey(source: Source, model: string, hub: string) {
     survey = await (await import('../src/training/openSurvey')).openSurvey(source, model, hub);
     return survey.describe();
+  },
+  previewTable: async (picked: Picked[]) =>
+    (await import('../src/data/sources/preview')).previewTable(treeOf(nodesOf(picked))),
+  async compareRuns(runs: Run[]) {
+    const { compareRuns } = await import('../src/training/report/compareRuns');
+    const rowsOf = async (run: Run) => ({
+      name: run.experiment.name,
+      rows: await readLines<TestRow>(run, 'rows'),
+    });
+    return compareRuns(await Promise.all(runs.map(rowsOf)));
   },
   search: (query: string, page: number) => survey.search(query, page),
   openReview: (picked?: Picked[]) => (picked ? openReview(nodesOf(picked)) : openExample()),

@@ -6,21 +6,27 @@ import type { Source } from '../src/data/source';
 import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openChecked } from '../src/doctor/openChecked';
 import { choosePoints } from '../src/map/points';
-import { MapSpace, type EncoderChoice, type Method } from '../src/map/space';
+import { MapSpace, type EncoderChoice, type Method, type Query } from '../src/map/space';
 import { ModelLoader } from '../src/model/loader';
 import { readSnippet } from '../src/python/functions';
 import { loadParser } from '../src/python/parser';
 import { findModel } from '../src/training/findModel';
-import { localRows } from '../src/training/stages/data';
+import { localRows, splitRows } from '../src/training/stages/data';
 
 let chosen: ReturnType<typeof choosePoints>;
 const loader = new ModelLoader();
 const spaces: MapSpace[] = [];
 
 const api = {
-  async open(source: Source, count: number, backend: BackendChoice) {
+  /** `stage` is a run's stage of data. */
+  async open(source: Source | { stage: string }, count: number, backend: BackendChoice) {
     await openChecked(backend);
-    return (chosen = choosePoints(await localRows(source), count));
+    return (chosen = choosePoints(
+      await (typeof source === 'object' && 'stage' in source
+        ? splitRows(source.stage)
+        : localRows(source)),
+      count,
+    ));
   },
   /** `onProgress` is told each further share of the embedding, and then of a UMAP layout. */
   async addPanel(
@@ -39,9 +45,10 @@ const api = {
     spaces.push(space);
     return space.describe(method, chosen.triplets, onProgress);
   },
-  async neighbours(query: number | string) {
-    const code = typeof query === 'string' ? readSnippet(await loadParser(), query).code : query;
-    return Promise.all(spaces.map((space) => space.neighbours(code)));
+  async neighbours(asked: Query) {
+    const isCode = typeof asked === 'object' && 'code' in asked;
+    const query = isCode ? { code: readSnippet(await loadParser(), asked.code).code } : asked;
+    return Promise.all(spaces.map((space) => space.neighbours(query)));
   },
 };
 

@@ -4,10 +4,12 @@ import { expose } from 'comlink';
 import { Hub } from '../src/data/hub/client';
 import type { BackendChoice } from '../src/engine/chooseBackend';
 import { openChecked, reopenFor } from '../src/doctor/openChecked';
+import type { DeviceInfo } from '../src/engine/device';
 import type { Dataset } from '../src/storage/datasets';
 import { Control } from '../src/training/control';
-import { estimate } from '../src/training/estimate';
+import { estimate, type Estimate } from '../src/training/estimate';
 import type { Experiment } from '../src/training/experiment/schema';
+import { TooLargeError } from '../src/training/memoryPlan';
 import { runs, type Run } from '../src/training/run';
 import { newRun, runExperiment } from '../src/training/runExperiment';
 import { modelConfigOf } from '../src/training/modelConfig';
@@ -29,12 +31,16 @@ const api = {
   async estimate(
     { experiment, backend, hub }: Pick<RunRequest, 'experiment' | 'backend' | 'hub'>,
     rows?: number,
-  ) {
+  ): Promise<{ found: (Estimate & { device: DeviceInfo }) | undefined; tooLarge?: string }> {
     const device = await openChecked(backend);
-    return {
-      device,
-      ...(await estimate(experiment, await modelConfigOf(experiment, new Hub(hub)), rows)),
-    };
+    const client = new Hub(hub);
+    try {
+      const spec = await modelConfigOf(experiment, client);
+      return { found: { device, ...(await estimate(experiment, spec, client, rows)) } };
+    } catch (error) {
+      if (error instanceof TooLargeError) return { found: undefined, tooLarge: error.message };
+      throw error;
+    }
   },
   async planFineTuning(
     dataset: Dataset,
@@ -48,15 +54,20 @@ const api = {
   async run(
     { id, experiment, replays, backend, hub, checkpointSeconds }: RunRequest,
     show: (run: Run) => void,
+    showWait: (what: string | undefined) => void,
   ): Promise<Run> {
     const earlier = await runs.get(id);
     await (earlier ? reopenFor(earlier) : openChecked(backend));
     return runExperiment(
       { ...(earlier ?? newRun(id, experiment)), replays },
-      new Hub(hub, () => control.check()),
+      new Hub(hub, (what) => {
+        showWait(what);
+        return control.check();
+      }),
       {
         control,
         show,
+        showWait,
         checkpointSeconds,
       },
     );

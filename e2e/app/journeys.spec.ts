@@ -7,6 +7,7 @@ import {
   downloaded,
   expectStatus,
   importProject,
+  openTab,
   start,
   stored,
   test,
@@ -86,7 +87,7 @@ test('project: review by keyboard, fine-tune, and take a patch that git applies'
   const [dataset] = await stored(page, 'dataset');
   expect(report.arms[1].metrics.rougeL).toBeGreaterThan(report.arms[0].metrics.rougeL);
   expect(dataset.counts.documented, 'the edit is a training pair').toBe(145);
-  await expect(page.getByLabel('Model').locator(':checked')).toHaveText('shop: after');
+  await expect(page.getByLabel('Model').locator(':checked')).toHaveText(/^shop: after · finished/);
 });
 
 test('map: linked encoders, neighbours, search, lasso, a snippet, UMAP and a replay', async ({
@@ -96,13 +97,15 @@ test('map: linked encoders, neighbours, search, lasso, a snippet, UMAP and a rep
   await start(page, MICRO, source);
   await expectStatus(page, 'finished');
   await page.getByRole('link', { name: 'Map its encoders' }).click();
-  await page.getByRole('combobox', { name: 'Data' }).selectOption(source.dataset);
+
   const canvas = page.getByLabel(/^Map under code-code/);
   await expect(canvas).toBeVisible();
+  await page.getByText('Place your own function').click();
   await button(page, 'Place it').click();
   await expect(page.getByRole('region', { name: /^Neighbours under/ })).toHaveCount(2);
 
   await button(page, 'Lasso').click();
+  await canvas.scrollIntoViewIfNeeded();
   const { x, y, width, height } = await canvas.boundingBox();
   await page.mouse.move(x + 2, y + 2);
   await page.mouse.down();
@@ -113,9 +116,12 @@ test('map: linked encoders, neighbours, search, lasso, a snippet, UMAP and a rep
   ])
     await page.mouse.move(x + across, y + down);
   await page.mouse.up();
-  await expect(page.getByText('144 functions picked out')).toBeVisible();
+  // The run's own three splits.
+  await expect(page.getByText('62 functions picked out')).toBeVisible();
+  await page.getByRole('region', { name: 'Matches' }).getByRole('button', { name: 'Next' }).click();
+  await expect(page.getByText('11 to 20 of 62')).toBeVisible();
   await page.getByLabel('Search the map').fill('merge_');
-  await expect(page.getByText('18 functions picked out')).toBeVisible();
+  await expect(page.getByText(/^1 to \d+ of \d{1,2}(?<!62)$/)).toBeVisible();
   await page.getByRole('region', { name: 'Matches' }).getByRole('button').first().click();
   await expect(page.getByRole('region', { name: 'Function' })).toContainText('def merge_');
   await button(page, 'Show a triplet').click();
@@ -137,7 +143,9 @@ test('runs: every test row, sorted by who did better, and each export', async ({
   );
   await expectStatus(page, 'finished');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('=<i>&_');
+  await openTab(page, 'More figures');
   await expect(page.getByText('Not directly comparable')).toBeVisible();
+  await openTab(page, 'Test rows');
   await page.getByLabel('First the rows where').selectOption({ label: 'nearest-neighbour' });
   const scores = async (row) =>
     (await page.locator(`article tbody tr:nth-child(${row}) .figure`).allTextContents()).map(
@@ -150,12 +158,14 @@ test('runs: every test row, sorted by who did better, and each export', async ({
   leads.slice(1).forEach((lead, row) => expect(lead).toBeLessThan(leads[row] + 0.02));
 
   const exported = async (name) => String(await downloaded(page, button(page, name)));
+  expect(await exported('Predictions as CSV')).toContain('reference,"\'=1+1"');
+  await openTab(page, 'Scores');
   expect(await exported('Markdown')).toMatch(/# =\\<i\\>\\&\\_.*docstring-lab run report.json/s);
   expect(await exported('CSV')).toContain('"\'=1+1",rougeL,');
   expect(await exported('LaTeX')).toContain('\\begin{tabular}');
-  expect(await exported('Predictions as CSV')).toContain('reference,"\'=1+1"');
-  expect(await exported('Save as SVG: Generation loss, in nats per token')).toMatch(
-    /^<svg xmlns=.*docstring-lab run/s,
+  await openTab(page, 'Curves');
+  expect(await exported('Save as SVG: Generation loss: Phase 1')).toMatch(
+    /^<svg (?=.*docstring-lab run)(?=.*=&lt;i&gt;&amp;_: Generation loss)(?=.*nats per token).*>step</s,
   );
 });
 
@@ -186,17 +196,20 @@ test('data: what was left out, column mapping, search, and cancelling', async ({
       [name, text, copies],
     );
   await drop('odd.csv', 'Text;Sinn\ndef f(): pass;Does nothing.\n');
-  await expect(page.getByRole('alert')).toContainText(
-    'no column of code was recognised among "Text", "Sinn"',
-  );
-  await page.getByLabel('Column for code').fill('Text');
-  await page.getByLabel('Column for docstring').fill('Sinn');
-  await button(page, 'Import again').click();
+  await expect(page.getByText('Say which column holds the code')).toBeVisible();
+  await expect(page.getByRole('row', { name: /^Text/ })).toContainText('def f(): pass');
+  await page.getByLabel('Role of Text').selectOption('code');
+  await page.getByLabel('Role of Sinn').selectOption('docstring');
+  await button(page, 'Import').click();
+  await expect(page.getByText('1 to 1 of 1')).toBeVisible();
   await expect(page.getByText('Does nothing.').first()).toBeVisible();
 
-  await drop('many.jsonl', '{"text": "def f(): pass", "sinn": "Idle."}\n', 1e6);
+  await drop('many.jsonl', '{"code": "def f(): pass", "text": "Idle."}\n', 1e6);
+  await expect(page.getByLabel('Role of code')).toHaveValue('code');
+  await expect(page.getByLabel('Role of text')).toHaveValue('');
+  await button(page, 'Import').click();
   await expect(page.getByText(/rows so far/)).toBeVisible();
-  await button(page, 'Cancel').click();
+  await button(page, 'Stop: Importing many.jsonl').click();
   expect(await stored(page, 'dataset')).toHaveLength(2);
 });
 
@@ -206,7 +219,11 @@ test('benchmark: the peers agree with the lab, and the result exports', async ({
   for (const task of ['training', 'stage-a', 'contrastive', 'embedding', 'beam-one'])
     await page.getByLabel(task, { exact: true }).uncheck();
   await button(page, 'Run the benchmark').click();
-  await expect(button(page, 'Run the benchmark')).toBeEnabled({ timeout: 200_000 });
+  await page.getByRole('link', { name: 'Storage' }).click();
+  await expect(button(page, 'Jobs')).toHaveText('Benchmark: done', { timeout: 200_000 });
+  await page.goBack();
+  await page.reload();
+  await expect(page.getByLabel('stage-a')).not.toBeChecked();
   const { results, notFinished } = JSON.parse(await downloaded(page, button(page, 'JSON')));
   expect(notFinished).toEqual([]);
   expect(results.map(({ subject, perSecond }) => perSecond > 0 && subject)).toEqual([

@@ -6,6 +6,7 @@ import {
   expectStatus,
   importProject,
   latestRun,
+  openTab,
   outcomeOf,
   start,
   test,
@@ -26,10 +27,13 @@ test('a run trains, decodes and reloads on WebGPU, repeats exactly, and agrees w
 }) => {
   const page = await runAfresh(browser, 'webgpu');
   await page.reload();
-  await expect(page.getByText(/^WebGPU: /)).toBeVisible();
+
   await expect(page.getByRole('table', { name: 'Results (Table 4.1)' })).toContainText(
     'function-name',
   );
+  await openTab(page, 'How it ran');
+  await expect(page.getByText(/^WebGPU: /)).toBeVisible();
+  await openTab(page, 'Try it');
   await expect(
     page.getByRole('region', { name: 'ED-Code-Code' }).getByText(/confident/),
   ).toBeVisible();
@@ -133,7 +137,7 @@ test('a run pauses, stops and resumes, and the page answers throughout', async (
     (await latestRun(page)).stages.find(({ title }) => title === 'Phase 1').history.step,
   ).toBeGreaterThan(0);
   await page.reload();
-  await button(page, 'Resume').click();
+  await button(page, 'Resume').dblclick();
   await page.getByRole('link', { name: 'Playground' }).click();
   await expect(page.getByTestId('summary')).not.toBeEmpty();
   await page.goBack();
@@ -146,8 +150,12 @@ test('a clone with one field changed runs only the stages that depend on it', as
   await page.getByRole('link', { name: 'Clone' }).click();
   await expect(page.getByTestId('estimate')).toContainText(/Time.*about.*Memory.*Disk/s);
   await page.getByText('All settings').click();
-  await page.locator('summary', { hasText: 'schedule' }).click();
+  await page.locator('summary', { hasText: 'schedule' }).last().click();
   await page.locator('[name="schedule.Stage A.learningRate"]').fill('0.002');
+  await page.keyboard.press('Tab');
+  await expect(page.getByTestId('estimate')).toContainText(
+    'Reused from earlier runs: Prepare (Data); Encoders (code-code, Retrieval); ED-Code-Code (Phase 1). To be run: ED-Code-Code (Stage A, Beam search); Score (Metrics).',
+  );
   await button(page, 'Start').click();
   await expectStatus(page, 'finished');
   const { stages } = await latestRun(page);
@@ -158,9 +166,19 @@ test('a clone with one field changed runs only the stages that depend on it', as
   ]);
 
   await page.getByRole('link', { name: 'Runs' }).click();
+  await expect(page.getByRole('region', { name: 'Finding' })).toContainText(
+    /on 6 test functions, micro copy: ED-Code-Code .* micro: ED-Code-Code/,
+  );
+  await expect(page.getByRole('table', { name: 'Scores' })).toContainText('function-name');
+  await openTab(page, 'Test rows');
+  await expect(page.locator('article').first().getByRole('rowheader')).toContainText([
+    'micro: ED-Code-Code',
+    'micro copy: ED-Code-Code',
+  ]);
+  await openTab(page, 'Settings');
   await expect(
     page.getByRole('table', { name: 'Settings that differ' }).locator('tbody'),
-  ).toHaveText(/^schedule.Stage A.learningRate\s*0.002\s*0.001$/);
+  ).toHaveText(/^schedule.Stage A.learningRate\s*0.001\s*0.002$/);
 
   // The clone shares the first run's stages, and must outlive it.
   await page.getByRole('link', { name: 'Storage' }).click();

@@ -79,6 +79,9 @@ test('a full disk', async ({ page }) => {
       throw new DOMException('', 'QuotaExceededError');
     };
   });
+  await expect(page.getByRole('alert')).toBeVisible();
+  await page.reload();
+  await expect(page.getByText('crashed')).toHaveCount(0);
   await expectRecovery(page, "The browser's storage is full");
 });
 
@@ -91,6 +94,7 @@ test('a second tab can watch a running run, but neither resume nor delete it; cl
   const other = await context.newPage();
   await other.goto(page.url());
   await expect(other.getByText('going on in another tab')).toBeVisible();
+  await expectStatus(other, 'paused');
   await expect(button(other, 'Resume')).toHaveCount(0);
   await other.getByRole('link', { name: 'Storage' }).click();
   other.once('dialog', (dialog) => dialog.accept());

@@ -11,6 +11,7 @@ import {
   expectStatus,
   importProject,
   latestRun,
+  openTab,
   outcomeOf,
   start,
   stored,
@@ -37,9 +38,11 @@ for (const [name, backend] of [
     const { report, id } = await latestRun(page);
     expect(report.arms[0].finalLoss).toBeLessThan(report.arms[0].initialLoss);
     expect(report.lora.base).toMatchObject({ name: `tiny/${name}`, revision: COMMIT });
+    await openTab(page, 'Try it');
     await expect(
       page.getByRole('region', { name: 'ED-Code-Code' }).getByText(/confident/),
     ).toBeVisible();
+    await openTab(page, 'Export');
 
     const adapter = unzipSync(await downloaded(page, button(page, 'Adapter ED-Code-Code')));
     expect(JSON.parse(strFromU8(adapter['adapter_config.json']))).toMatchObject({

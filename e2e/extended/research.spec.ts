@@ -87,7 +87,7 @@ test('bad settings are refused by name, before anything is made', async () => {
     '"trian"',
   );
   expect(await errorOf('run', 'quickstart', '--out', 'out', '--set', 'data.language=go')).toContain(
-    'data.source has only Python',
+    'data.source: has only Python',
   );
   expect(await errorOf('compare', 'project', 'project')).toContain('no readable report.json');
   expect(existsSync(here('out'))).toBe(false);

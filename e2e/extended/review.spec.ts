@@ -19,7 +19,7 @@ async function open(page, folder, files, functions = 3) {
   await expect(page.getByText('Most confident first')).toBeVisible();
   await page.getByLabel('Open a folder').setInputFiles(writeFiles(files, folder));
   await expect(page.getByText(`1 to ${functions} of ${functions}`)).toBeVisible();
-  await expect(page.getByText('Writing suggestions')).toBeHidden();
+  await expect(page.getByRole('button', { name: 'Stop: Writing suggestions' })).toBeHidden();
 }
 
 async function rewrite(page, text) {
@@ -37,7 +37,7 @@ test('an edit stays with its function through a click elsewhere and a change of 
   await button(page, 'Fine-tune on its docstrings').click();
   await page.keyboard.press('e');
   await page.getByLabel('Summary').fill('Mine');
-  await expect(page.getByLabel('Model').locator(':checked')).toHaveText('shop: after');
+  await expect(page.getByLabel('Model').locator(':checked')).toHaveText(/^shop: after/);
   await page.getByLabel('Code', { exact: true }).click();
   await page.keyboard.type(', a rare joke.');
   await page.keyboard.press('Enter');
@@ -51,7 +51,7 @@ test('keys act on the function after a drop-down is used, and decisions can be u
   await open(page, 'shop', { 'a.py': define(...NAMES) });
   const name = await current(page).textContent();
   await page.getByLabel('Style').focus();
-  await page.keyboard.type('ar');
+  await page.keyboard.type('Ar');
   await expect(tagsOf(page)).toHaveCount(2);
   await page.keyboard.type('uu');
   await expect(tagsOf(page)).toHaveCount(0);

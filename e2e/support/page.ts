@@ -20,6 +20,10 @@ export const test = base.extend({
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 
+export const openTab = (page, name) => page.getByRole('link', { name, exact: true }).last().click();
+export const goToScreen = (page, name) =>
+  page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name }).click();
+
 /** A run that has failed is not waited for. */
 export async function expectStatus(page, status) {
   const shown = page.getByTestId('status');
@@ -42,7 +46,7 @@ export async function importProject(page, files = PROJECT) {
   return { dataset: page.url().split('/').at(-1), name: 'project' };
 }
 
-export async function start(page, experiment, source) {
+export async function fillTrain(page, experiment, source) {
   await page.goto('#/train');
   const buffer = Buffer.from(
     JSON.stringify({ ...experiment, data: { ...experiment.data, ...(source && { source }) } }),
@@ -51,6 +55,10 @@ export async function start(page, experiment, source) {
     .getByLabel('Open an experiment')
     .setInputFiles({ name: 'experiment.json', mimeType: 'application/json', buffer });
   await expect(page.getByLabel('Name', { exact: true })).toHaveValue(experiment.name);
+}
+
+export async function start(page, experiment, source) {
+  await fillTrain(page, experiment, source);
   await button(page, 'Start').click();
   await page.waitForURL(/#\/runs\/./);
 }

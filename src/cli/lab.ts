@@ -97,7 +97,8 @@ export class Lab {
       }
     }, createWriteStream(file));
     await this.give([file]);
-    const { id, name } = await this.call('importItems', from.paths.map(nameOf).join(', '));
+    const name = from.paths.map(nameOf).join(', ');
+    const { id } = await this.call('importItems', name);
     return { dataset: id, name };
   }
 

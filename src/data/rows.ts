@@ -32,6 +32,8 @@ export interface Revision extends Origin {
   kind: 'revision';
   name: string;
   commit: string;
+  /** The first line of the commit's message, and its time in milliseconds. */
+  about?: { message: string; time: number };
   before: string;
   after: string;
 }

@@ -1,8 +1,9 @@
 // A data set as its screen shows it: rows to search, what a model reads of each, and their lengths.
+import { diffArrays } from 'diff';
 import { Random } from '../engine/random';
 import type { Subject } from '../python/functions';
 import { pairOf, pairsOf, type Dropped, type Target } from './pairs';
-import type { Row } from './rows';
+import type { Revision, Row } from './rows';
 import { plainSummary } from './text';
 import type { Lengths, Tokenizer } from './tokenizer/tokenizer';
 
@@ -18,6 +19,10 @@ export interface ShownRow {
   summary?: string;
   plain?: string;
   dropped?: string;
+  /** Of a revision. */
+  change?: Pick<Revision, 'commit' | 'about'> & {
+    lines: { sign: '+' | '-' | ' '; text: string }[];
+  };
 }
 
 const SAMPLE_ROWS = 4000;
@@ -26,6 +31,16 @@ export const PAGE_ROWS = 20;
 function sidesOf(row: Row): [string, string] {
   if (row.kind === 'function') return [row.code, row.docstring ?? row.summary ?? ''];
   return row.kind === 'state' ? [`${row.start}\n${row.code}`, row.end] : [row.before, row.after];
+}
+
+function changeOf({ commit, about, before, after }: Revision): ShownRow['change'] {
+  const lines = diffArrays(before.split('\n'), after.split('\n')).flatMap(
+    ({ added, removed, value }) => {
+      const sign = added ? ('+' as const) : removed ? ('-' as const) : (' ' as const);
+      return value.map((text) => ({ sign, text }));
+    },
+  );
+  return { commit, about, lines };
 }
 
 export class Survey {
@@ -68,9 +83,12 @@ export class Survey {
     const found = this.rows.filter(
       (row) =>
         !wanted ||
-        [row.path, 'name' in row ? row.name : '', ...sidesOf(row)].some((text) =>
-          text.toLowerCase().includes(wanted),
-        ),
+        [
+          row.path,
+          'name' in row ? row.name : '',
+          row.kind === 'revision' ? `${row.commit} ${row.about?.message ?? ''}` : '',
+          ...sidesOf(row),
+        ].some((text) => text.toLowerCase().includes(wanted)),
     );
     return {
       total: found.length,
@@ -93,6 +111,7 @@ export class Survey {
       other,
       read,
       unread,
+      change: row.kind === 'revision' ? changeOf(row) : undefined,
       ...(typeof pair === 'string'
         ? { dropped: pair }
         : pair && { summary: pair.summary, plain: plainSummary(pair.summary) }),

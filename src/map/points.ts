@@ -11,6 +11,8 @@ export interface MapPoint {
   path: string;
   code: string;
   summary: string;
+  /** Of a function before or after a commit. */
+  version?: 'old' | 'new';
 }
 
 /** Indices of points. For a revision, the anchor is the old version and the positive the new. */
@@ -42,40 +44,47 @@ export function choosePoints(
     }));
   const points: MapPoint[] =
     revisions.length > 0
-      ? revisions.flatMap(({ name, project, path, commit, before, after }) =>
-          Object.entries({ Before: before, After: after }).map(([when, code]) => ({
+      ? revisions.flatMap(({ name, project, path, commit, about, before, after }) =>
+          (['old', 'new'] as const).map((version) => ({
             name,
             project,
             path,
-            code,
-            summary: `${when} ${commit.slice(0, 10)}`,
+            version,
+            code: version === 'old' ? before : after,
+            summary: `${version === 'old' ? 'Before' : 'After'} ${commit.slice(0, 10)}${about ? `: ${about.message}` : ''}`,
           })),
         )
       : functions.sort((a, b) => Number(!a.summary) - Number(!b.summary)).slice(0, count);
   if (points.length < 4) throw new Error('A map needs at least 4 functions.');
 
-  function negativeOf(...taken: number[]): number {
-    const row = random.below(points.length);
-    return taken.includes(row) ? negativeOf(...taken) : row;
+  /** Another version of the anchor is no negative. With no other function, there is no triplet. */
+  function tripletOf(anchor: number, positive: number): Triplet[] {
+    const isOther = (row: number) =>
+      row !== anchor &&
+      row !== positive &&
+      (!points[row].version || points[row].name !== points[anchor].name);
+    const start = random.below(points.length);
+    for (let tried = 0; tried < points.length; tried++) {
+      const negative = (start + tried) % points.length;
+      if (isOther(negative)) return [{ anchor, positive, negative }];
+    }
+    return [];
   }
-  const tripletOf = (anchor: number, positive: number) => ({
-    anchor,
-    positive,
-    negative: negativeOf(anchor, positive),
-  });
   if (revisions.length > 0) {
     return {
       points,
-      triplets: revisions.map(({ before, after }, at) => ({
-        ...tripletOf(2 * at, 2 * at + 1),
-        editSize: 1 - jaccard(shinglesOf(before), shinglesOf(after)),
-      })),
+      triplets: revisions.flatMap(({ before, after }, at) =>
+        tripletOf(2 * at, 2 * at + 1).map((triplet) => ({
+          ...triplet,
+          editSize: 1 - jaccard(shinglesOf(before), shinglesOf(after)),
+        })),
+      ),
     };
   }
   const positiveOf = positiveFinder(points, byTfIdf(points));
   const triplets = points.slice(0, MOST_TRIPLETS).flatMap((_, anchor) => {
     const positive = positiveOf(anchor);
-    return positive === undefined ? [] : [tripletOf(anchor, positive)];
+    return positive === undefined ? [] : tripletOf(anchor, positive);
   });
   return { points, triplets };
 }

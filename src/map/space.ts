@@ -1,15 +1,16 @@
 // A map's points under one encoder: their vectors and layouts, which are cached, and questions about them.
 import { cluster, pca } from '../data/projection';
 import { identify } from '../data/sources/hash';
-import { dot, unitRows } from '../data/vectors';
+import { dot, stackRows, unitRows } from '../data/vectors';
 import { preprocessingOf } from '../model/files/config';
 import { openModel, type ModelFiles } from '../model/files/open';
 import type { ModelLoader } from '../model/loader';
-import type { Encoder } from '../model/model';
+
 import { buildEncoder } from '../model/spec';
 import { Table, type StoredRecord } from '../storage/database';
 import { fileOf, saving, storeFile } from '../storage/files';
-import { embedAll } from '../training/embedding';
+import { isShipped } from '../storage/modelRecords';
+import { Embedder } from '../training/embedding';
 import type { MapPoint, Triplet } from './points';
 
 export interface EncoderChoice {
@@ -18,6 +19,9 @@ export interface EncoderChoice {
   /** Takes the model's shape with the weights that this seed starts it from. */
   untrained?: number;
 }
+
+/** One of the map's points, a function of one's own, or a description. */
+export type Query = number | { code: string } | { text: string };
 
 export type Method = 'pca' | 'umap';
 export interface Neighbour {
@@ -36,7 +40,7 @@ export class MapSpace {
   private constructor(
     private readonly id: string,
     private readonly name: string,
-    private readonly embed: (codes: string[]) => Promise<Float32Array[]>,
+    private readonly embedder: () => Promise<Embedder>,
   ) {}
 
   static async open(
@@ -47,34 +51,27 @@ export class MapSpace {
     onProgress: (share: number) => void,
   ): Promise<MapSpace> {
     const saved = await openModel(files);
-    const { sourceTokens } = preprocessingOf(saved);
-    async function load(): Promise<Encoder> {
-      if (choice.untrained === undefined) return loader.load(saved, buildEncoder);
+    async function load(): Promise<Embedder> {
+      if (choice.untrained === undefined) return Embedder.open(saved, loader);
       const encoder = buildEncoder(saved);
       encoder.parameters.initialize(choice.untrained);
-      return encoder;
+      return new Embedder(encoder, saved.tokenizer, preprocessingOf(saved));
     }
-    let loading: Promise<Encoder> | undefined;
-    async function embed(codes: string[]): Promise<Float32Array[]> {
-      loading ??= load();
-      return embedAll(
-        await loading,
-        codes.map((code) => saved.tokenizer.encodeCode(code, sourceTokens)),
-        () => Promise.resolve(),
-      );
-    }
+    let loading: Promise<Embedder> | undefined;
+    const embedder = () => (loading ??= load());
     // Every other name stands for weights that never change.
-    const weights = choice.model === 'starter' ? await saved.baseHash() : undefined;
+    const weights = isShipped(choice.model)
+      ? ((await saved.adapterHash()) ?? (await saved.baseHash()))
+      : undefined;
     const codes = points.map(({ code }) => code);
     const id = await identify([codes, choice.model, choice.untrained, weights]);
-    const space = new MapSpace(id, `${points.length} functions under ${choice.label}`, embed);
+    const space = new MapSpace(id, `${points.length} functions under ${choice.label}`, embedder);
     const { width } = saved.architecture;
     const flat = await space.cached('vectors', async () => {
       const all = new Float32Array(codes.length * width);
       for (let done = 0; done < codes.length; done += BATCH_ROWS) {
-        (await embed(codes.slice(done, done + BATCH_ROWS))).forEach((vector, index) => {
-          all.set(vector, (done + index) * width);
-        });
+        const batch = codes.slice(done, done + BATCH_ROWS);
+        all.set(stackRows(await (await embedder()).embedCode(batch)), done * width);
         onProgress(BATCH_ROWS / codes.length);
       }
       return all;
@@ -101,14 +98,23 @@ export class MapSpace {
     };
   }
 
-  /** By cosine distance in the encoder's own space, of a point or of any code. */
-  async neighbours(query: number | string): Promise<Neighbour[]> {
-    const [vector] = typeof query === 'number' ? [this.vectors[query]] : await this.embed([query]);
+  /** By cosine distance in the encoder's own space. */
+  async neighbours(query: Query): Promise<Neighbour[]> {
+    const vector = await this.vectorOf(query);
     return this.vectors
       .map((other, point) => ({ point, distance: Math.max(0, 1 - dot(vector, other)) }))
       .filter(({ point }) => point !== query)
       .sort((a, b) => a.distance - b.distance)
       .slice(0, NEIGHBOURS);
+  }
+
+  private async vectorOf(query: Query): Promise<Float32Array> {
+    if (typeof query === 'number') return this.vectors[query];
+    const embedder = await this.embedder();
+    const [vector] = await ('code' in query
+      ? embedder.embedCode([query.code])
+      : embedder.embedText([query.text]));
+    return vector;
   }
 
   private async cached(name: string, compute: () => Promise<Float32Array>): Promise<Float32Array> {

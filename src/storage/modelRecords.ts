@@ -2,7 +2,11 @@
 import { Table, type StoredRecord } from './database';
 
 export interface StoredModel extends StoredRecord {
+  /** On the hub, or of its folder. */
   name: string;
+  /** What screens call it, in place of that. */
+  label?: string;
+  createdAt?: number;
   /** Files that the hub was asked for and does not have. */
   absent: string[];
   /** The hub's commit that its files are from, if the hub said. */
@@ -14,6 +18,9 @@ export interface StoredModel extends StoredRecord {
 }
 
 export const models = new Table<StoredModel>('model');
+
+export const labelOf = ({ label, name }: Pick<StoredModel, 'label' | 'name'>): string =>
+  label ?? name;
 
 const SHIPPED_MODELS = ['starter', 'writer', 'encoder'] as const;
 export type ShippedModel = (typeof SHIPPED_MODELS)[number];

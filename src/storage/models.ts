@@ -7,7 +7,8 @@ import { isAdapter, listFiles, openModel } from '../model/files/open';
 import { openAdapter } from '../model/files/peft';
 import { type StoredFile, type StoredRecord } from './database';
 import { openFile, saving, storeChunk, storeFile } from './files';
-import { models, type StoredModel } from './modelRecords';
+import { labelOf, models, type StoredModel } from './modelRecords';
+import { uniqueName } from './names';
 
 /** The hub's safetensors conversions of models whose main branch has only a pickle. */
 const CONVERSIONS: Partial<Record<string, string>> = {
@@ -47,7 +48,7 @@ async function findRecord(name: string): Promise<StoredModel> {
   const [repository, revision = 'main'] = name.split('@');
   const plain = await models.get(repository);
   if (plain?.commit === revision) return plain;
-  return (await models.get(name)) ?? { name, absent: [], files: {} };
+  return (await models.get(name)) ?? { name, createdAt: Date.now(), absent: [], files: {} };
 }
 
 /** Returns the name that it is listed under. */
@@ -102,9 +103,19 @@ export function hubFolder(
     return openFile(file);
   }
 
+  async function downloadAlone(path: string): Promise<ByteSource | undefined> {
+    const turn = Promise.withResolvers<undefined>();
+    const result = navigator.locks.request(`download/${repository}`, () => {
+      turn.resolve(undefined);
+      return download(path);
+    });
+    await hub.heeding(turn.promise, `another download of ${repository}`);
+    return result;
+  }
+
   return {
     label: name,
-    file: (path) => navigator.locks.request(`download/${repository}`, () => download(path)),
+    file: downloadAlone,
     revision: async () =>
       (await findRecord(name)).commit ?? (name === repository ? null : revision),
   };
@@ -120,7 +131,13 @@ export async function importModel(folder: ModelFolder): Promise<string> {
       if (file) files[name] = await storeFile(chunksOf(file, CHUNK_BYTES));
     }
     const id = `folder:${await identify(files)}`;
-    await models.put(id, { name: folder.label, absent: [], files });
+    const known = await models.entries();
+    if (known.some(([other]) => other === id)) return id;
+    const label = uniqueName(
+      folder.label,
+      known.map(([, record]) => labelOf(record)),
+    );
+    await models.put(id, { name: folder.label, label, createdAt: Date.now(), absent: [], files });
     return id;
   });
 }

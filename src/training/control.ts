@@ -21,7 +21,7 @@ function nextTask(): Promise<void> {
 const LISTEN_EVERY_MILLISECONDS = 20;
 
 export class Control {
-  private stopped = false;
+  private readonly stopper = new AbortController();
   private pausing: { until: Promise<void>; end: () => void } | undefined;
   private listenedAt = 0;
   private pausedMilliseconds = 0;
@@ -29,6 +29,11 @@ export class Control {
   /** Seconds on a clock that stands still during a pause. */
   get clock(): number {
     return (performance.now() - this.pausedMilliseconds) / 1000;
+  }
+
+  /** Aborts with `Stopped`. */
+  get signal(): AbortSignal {
+    return this.stopper.signal;
   }
 
   pause(): void {
@@ -43,7 +48,7 @@ export class Control {
   }
 
   stop(): void {
-    this.stopped = true;
+    this.stopper.abort(new Stopped());
     this.resume();
   }
 
@@ -53,10 +58,10 @@ export class Control {
       await nextTask();
       this.listenedAt = performance.now();
     }
-    if (this.pausing ?? this.stopped) await save?.();
+    if (this.pausing ?? this.signal.aborted) await save?.();
     const start = performance.now();
     await this.pausing?.until;
     this.pausedMilliseconds += performance.now() - start;
-    if (this.stopped) throw new Stopped();
+    this.signal.throwIfAborted();
   }
 }

@@ -1,5 +1,6 @@
 // What a run will cost on this machine. Time is measured on a slice of the model, one layer of each
 // stack at its real width, and scaled by arithmetic; memory is counted on the whole model.
+import type { Hub } from '../data/hub/client';
 import type { SplitName } from '../data/rows';
 import { beamSearch } from '../decoding/beamSearch';
 import { device } from '../engine/device';
@@ -11,13 +12,13 @@ import type { SequenceLengths } from '../model/family';
 import { inFirstLayer } from '../model/lora';
 import { buildEncoder, buildModel, resized, type ModelSpec } from '../model/spec';
 import { diskBytes } from './diskNeed';
-import { scheduleOf } from './experiment/resolve';
+
 import type { Experiment } from './experiment/schema';
 import { dummyExamples, planMemory } from './memoryPlan';
 import { generationObjective } from './objectives/generation';
 import type { MemoryPlan } from './objectives/objective';
 import { planStages, type Scale } from './plan';
-import { countSteps } from './trainer';
+import { findReused } from './reuse';
 import { decodingWork, trainingWork } from './work';
 
 export interface Estimate {
@@ -28,6 +29,8 @@ export interface Estimate {
   memoryBytes: number;
   diskBytes: number;
   memoryPlan: MemoryPlan;
+  /** Those that are in storage already, which `seconds` leaves out. */
+  reused: string[];
 }
 
 /** CodeXGLUE's means, in RoBERTa's tokens, once cut at the usual lengths. */
@@ -113,36 +116,34 @@ async function measureRates(
   }
 }
 
-/** Returns what gives the experiment's seconds for any sizes of its splits. */
+/** Returns what gives the experiment's seconds for any sizes of its splits, but for stages that are `reused`. */
 export async function measureTiming(
   experiment: Experiment,
   spec: ModelSpec,
   lengths: SequenceLengths,
   memoryPlan: MemoryPlan,
-): Promise<(sizes: Record<SplitName, number>) => number> {
-  const { encoders, arms, repeats } = experiment;
+): Promise<(sizes: Record<SplitName, number>, reused?: ReadonlySet<string>) => number> {
   const rates = await measureRates({ spec, lengths }, memoryPlan, experiment);
   const parameters = countWeights(buildModel(spec).parameters.unfrozen);
   const encoderParameters = countWeights(buildEncoder(spec).parameters.unfrozen);
-  const phases = arms.flatMap((arm) => scheduleOf(experiment, arm));
-  return (sizes) => {
-    const updated =
-      phases.reduce((sum, phase) => sum + countSteps(sizes.train, phase) * parameters, 0) +
-      encoders.reduce(
-        (sum, encoder) => sum + countSteps(encoder.pairs, encoder) * encoderParameters,
-        0,
-      );
-    return planStages(experiment, { spec, lengths, ...sizes }).reduce(
-      (sum, { kind, work }) => sum + work * (kind === 'decode' ? rates.decoding : rates.training),
-      repeats * updated * rates.update,
-    );
-  };
+  return (sizes, reused) =>
+    planStages(experiment, { spec, lengths, ...sizes })
+      .filter(({ key }) => !reused?.has(key))
+      .reduce((sum, { kind, work, steps }) => {
+        const updated = steps * (kind === 'contrastive' ? encoderParameters : parameters);
+        return (
+          sum +
+          work * (kind === 'decode' ? rates.decoding : rates.training) +
+          updated * rates.update
+        );
+      }, 0);
 }
 
 /** `rows` is the number of documented functions in the data, where that is known beforehand. */
 export async function estimate(
   experiment: Experiment,
   spec: ModelSpec,
+  hub: Hub,
   rows = Infinity,
 ): Promise<Estimate> {
   const { data } = experiment;
@@ -153,14 +154,19 @@ export async function estimate(
   };
   const secondsFor = await measureTiming(experiment, spec, lengths, memoryPlan);
   const whole = buildModel(spec).parameters;
+  const reused = await findReused(experiment, memoryPlan, hub);
   return {
     parameters: whole.count,
     trainable: countWeights(whole.unfrozen),
-    seconds: secondsFor({
-      validation: Math.min(data.validation, Math.ceil(0.1 * rows)),
-      train: Math.min(data.train, Math.ceil(0.8 * rows)),
-      test: Math.min(data.test, Math.ceil(0.1 * rows)),
-    }),
+    seconds: secondsFor(
+      {
+        validation: Math.min(data.validation, Math.ceil(0.1 * rows)),
+        train: Math.min(data.train, Math.ceil(0.8 * rows)),
+        test: Math.min(data.test, Math.ceil(0.1 * rows)),
+      },
+      reused,
+    ),
+    reused: [...reused],
     memoryBytes: bytes,
     diskBytes: diskBytes(experiment, spec),
     memoryPlan,

@@ -1,19 +1,38 @@
-// What takes up the browser's storage, and deleting it without breaking any run that remains.
+// What takes up the browser's storage, and renaming it, or deleting it without breaking any run that remains.
 import { CHUNK_BYTES } from '../data/sources/hash';
 import { SPLIT_NAMES } from '../data/splits';
 import { KINDS, Table, type Kind, type StoredRecord } from '../storage/database';
+import { datasets } from '../storage/datasets';
 import { collectGarbage } from '../storage/files';
-import { adaptedBase, listRuns, needsOf, placeKey, runLock, runs, stages, type Run } from './run';
+import { labelOf, models } from '../storage/modelRecords';
+import { LONGEST_NAME } from './experiment/schema';
+import {
+  adaptedBase,
+  listRuns,
+  needsOf,
+  placeKey,
+  renamed,
+  runLock,
+  runs,
+  stages,
+  type Run,
+  type RunStatus,
+} from './run';
 
 export interface Holding {
   kind: Kind;
   id: string;
   name: string;
+  createdAt?: number;
+  /** Of a run. */
+  status?: RunStatus;
   /** What deleting it would free. */
   bytes: number;
   /** Runs that cannot do without it. */
   neededBy: string[];
 }
+
+type Named = StoredRecord & { name: string; label?: string; createdAt?: number; openedAt?: number };
 
 /** A chunk that several files share is stored once. */
 function bytesOf(...records: StoredRecord[]): number {
@@ -50,35 +69,75 @@ export async function listHoldings(): Promise<Holding[]> {
       run,
       ...stageRecords.flatMap(([id, record]) => (own.has(id) ? [record] : [])),
     );
-    return { kind: 'run', id: run.id, name: run.experiment.name, bytes, neededBy: [] };
+    return {
+      kind: 'run',
+      id: run.id,
+      name: run.experiment.name,
+      createdAt: run.createdAt,
+      status: run.status,
+      bytes,
+      neededBy: [],
+    };
   });
   for (const kind of KINDS.filter((kind) => kind !== 'run' && kind !== 'stage')) {
-    for (const [id, record] of await new Table<StoredRecord & { name: string }>(kind).entries()) {
+    for (const [id, record] of await new Table<Named>(kind).entries()) {
       const neededBy = all
         .filter((run) => cannotSpare(run, kind, id))
         .map((run) => run.experiment.name);
-      holdings.push({ kind, id, name: record.name, bytes: bytesOf(record), neededBy });
+      holdings.push({
+        kind,
+        id,
+        name: labelOf(record),
+        createdAt: record.createdAt ?? record.openedAt,
+        bytes: bytesOf(record),
+        neededBy,
+      });
     }
   }
   return holdings;
 }
 
-async function deleteRun(id: string): Promise<void> {
+async function whileIdle(id: string, verb: string, work: () => Promise<void>): Promise<void> {
   await navigator.locks.request(runLock(id), { ifAvailable: true }, async (lock) => {
-    if (!lock) throw new Error('This run is going on. Stop it before you delete it.');
-    const all = await listRuns();
-    const run = all.find((candidate) => candidate.id === id);
-    for (const stage of run ? ownStages(run, all) : [])
-      for (const key of [stage, ...SPLIT_NAMES.map((split) => placeKey(stage, split))])
-        await stages.delete(key);
-    await runs.delete(id);
+    if (!lock) throw new Error(`This run is going on. Stop it before you ${verb} it.`);
+    await work();
   });
+}
+
+async function deleteRun(id: string): Promise<void> {
+  const all = await listRuns();
+  const run = all.find((candidate) => candidate.id === id);
+  for (const stage of run ? ownStages(run, all) : [])
+    for (const key of [stage, ...SPLIT_NAMES.map((split) => placeKey(stage, split))])
+      await stages.delete(key);
+  await runs.delete(id);
+}
+
+export const RENAMABLE: Kind[] = ['run', 'dataset', 'model'];
+
+export async function renameHolding(
+  { kind, id }: Pick<Holding, 'kind' | 'id'>,
+  wanted: string,
+): Promise<void> {
+  const name = wanted.trim();
+  if (!name || name.length > LONGEST_NAME)
+    throw new Error(`A name has from 1 to ${LONGEST_NAME} characters.`);
+  const isTaken = (await listHoldings()).some(
+    (other) => other.kind === kind && other.id !== id && other.name === name,
+  );
+  if (isTaken) throw new Error(`Another is called "${name}" already.`);
+  if (kind === 'run')
+    await whileIdle(id, 'rename', () => runs.update(id, (run) => renamed(run, name)));
+  else if (kind === 'dataset') await datasets.update(id, (dataset) => ({ ...dataset, name }));
+  else await models.update(id, (model) => ({ ...model, label: name }));
 }
 
 export async function deleteHolding({ kind, id }: Pick<Holding, 'kind' | 'id'>): Promise<void> {
   const waiting = (await listRuns()).find((run) => cannotSpare(run, kind, id));
   if (waiting)
     throw new Error(`The run "${waiting.experiment.name}" needs this. Delete that first.`);
-  await (kind === 'run' ? deleteRun(id) : new Table(kind).delete(id));
+  await (kind === 'run'
+    ? whileIdle(id, 'delete', () => deleteRun(id))
+    : new Table(kind).delete(id));
   await collectGarbage();
 }

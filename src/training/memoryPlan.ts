@@ -20,6 +20,8 @@ const MOST_ADAPTER_TOKENS = { webgpu: 8192, wasm: 256 };
 const FEW_TOKENS = { webgpu: 1024, wasm: 256 };
 const GB = 1e9;
 
+export class TooLargeError extends Error {}
+
 export function dummyExamples(
   count: number,
   shape: SequenceLengths,
@@ -133,7 +135,7 @@ export async function planMemory(
     budget < memory.budgetGb * GB
       ? `WASM can hold. Use a GPU, or ${smaller}`
       : `of memory.budgetGb. Raise that, or ${smaller}`;
-  throw new Error(
+  throw new TooLargeError(
     `Training this model needs ${(bytes / GB).toFixed(2)} GB, more than the ${(budget / GB).toFixed(2)} GB ${advice}.`,
   );
 }

@@ -4,7 +4,7 @@ import type { ModelSpec } from '../model/spec';
 import { exampleTokensOf, scheduleOf, seedsOf } from './experiment/resolve';
 import type { Arm, EncoderSettings, Experiment, Phase } from './experiment/schema';
 import type { StageView } from './run';
-import { contrastiveWork, decodingWork, poolingWork, trainingWork } from './work';
+import { contrastiveWork, countSteps, decodingWork, poolingWork, trainingWork } from './work';
 
 /** What the work of each stage is reckoned from. */
 export interface Scale {
@@ -21,17 +21,19 @@ export const stageKey = (...parts: (string | number)[]): string => JSON.stringif
 /** A state change is a line of code and a few values. */
 const STATE_TOKENS = 32;
 
-function encoderWork(
-  { objective, pairs, epochs, source, negatives }: EncoderSettings,
-  { spec, lengths, train }: Scale,
-): number {
+const pairsFor = ({ pairs, source }: EncoderSettings, { train }: Scale) =>
+  source === null ? Math.min(pairs, train) : pairs;
+
+function encoderWork(encoder: EncoderSettings, scale: Scale): number {
+  const { objective, epochs, negatives } = encoder;
+  const { spec, lengths } = scale;
   const sides = {
     'similar-code': [lengths.source, lengths.source],
     revisions: [lengths.source, lengths.source],
     'code-summary': [lengths.source, lengths.target],
     'state-changes': [STATE_TOKENS, STATE_TOKENS],
   };
-  const count = source === null ? Math.min(pairs, train) : pairs;
+  const count = pairsFor(encoder, scale);
   return (
     (negatives === 'mined' ? 2 : 1) *
     count *
@@ -60,15 +62,18 @@ function lengthsWith(
   return { ...lengths, source: lengths.source + EXAMPLE_FILL * exampleTokensOf(experiment) };
 }
 
+export type PlannedStage = StageView & { /** Of the optimiser. */ steps: number };
+
 /** Without a scale, every stage's work is zero. */
-export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
-  const views: StageView[] = [];
+export function planStages(experiment: Experiment, scale?: Scale): PlannedStage[] {
+  const views: PlannedStage[] = [];
   const add = (
     key: string,
     kind: StageView['kind'],
     lane: string,
     title: string,
     work?: (scale: Scale) => number,
+    steps?: (scale: Scale) => number,
   ) =>
     views.push({
       key,
@@ -76,6 +81,7 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
       lane,
       title,
       work: scale && work ? work(scale) : 0,
+      steps: scale && steps ? steps(scale) : 0,
       status: 'waiting',
       done: 0,
       total: 1,
@@ -98,6 +104,7 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
         lane('Encoders'),
         encoder.name,
         (at) => encoderWork(encoder, at),
+        (at) => countSteps(pairsFor(encoder, at), encoder),
       );
     }
     if (experiment.encoders.length > 0)
@@ -108,18 +115,26 @@ export function planStages(experiment: Experiment, scale?: Scale): StageView[] {
         'Retrieval',
         (at) => (1 + experiment.encoders.length) * probeWork(experiment, at),
       );
+    // Arms that begin alike share those stages, which only the first of them runs.
+    const begun = new Set<string>();
     for (const arm of experiment.arms) {
-      for (const phase of scheduleOf(experiment, arm)) {
+      const schedule = scheduleOf(experiment, arm);
+      for (const [place, phase] of schedule.entries()) {
+        const beginning = JSON.stringify([arm.encoder, schedule.slice(0, place + 1)]);
+        const share = begun.has(beginning) ? 0 : 1;
+        begun.add(beginning);
         add(
           stageKey(seed, 'arm', arm.name, phase.name),
           'generative',
           lane(arm.name),
           phase.name,
           (at) =>
-            at.train *
+            share *
+            (at.train *
               phase.epochs *
               trainingWork(at.spec, lengthsWith(experiment, phase, at), phase) +
-            phase.validations * validationWork(at),
+              phase.validations * validationWork(at)),
+          (at) => share * countSteps(at.train, phase),
         );
       }
       add(

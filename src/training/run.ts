@@ -102,16 +102,29 @@ export function parseTrainedName(name: string): { stage: string; run?: string } 
 
 export const runLock = (id: string): string => `run/${id}`;
 
-/** Newest first. A run that no tab holds the lock of is not running, whatever it last said. */
+/** A tab holds this while its run is paused. */
+export const pauseLock = (id: string): string => `paused/${id}`;
+
+/** Newest first. Whether a run is going on is told by the locks that tabs hold, whatever it last said. */
 export async function listRuns(): Promise<Run[]> {
   const { held = [] } = await navigator.locks.query();
-  const alive = (run: Run) =>
-    !['running', 'paused'].includes(run.status) ||
-    held.some(({ name }) => name === runLock(run.id));
+  const locks = new Set(held.map(({ name }) => name));
+  function statusOf({ id, status }: Run): RunStatus {
+    if (status !== 'running' && status !== 'paused') return status;
+    if (!locks.has(runLock(id))) return 'interrupted';
+    return locks.has(pauseLock(id)) ? 'paused' : 'running';
+  }
   return (await runs.entries())
-    .map(([, run]): Run => (alive(run) ? run : { ...run, status: 'interrupted' }))
+    .map(([, run]): Run => ({ ...run, status: statusOf(run) }))
     .sort((a, b) => b.createdAt - a.createdAt);
 }
+
+/** Its report takes the name too. */
+export const renamed = (run: Run, name: string): Run => ({
+  ...run,
+  experiment: { ...run.experiment, name },
+  report: run.report && { ...run.report, experiment: { ...run.report.experiment, name } },
+});
 
 /** The other records that a run reads. */
 export function needsOf({ stages: views, experiment, base }: Run): { kind: Kind; id: string }[] {

@@ -1,7 +1,7 @@
 // Takes a run through its stages, from the start or from wherever it was left.
 import type { Hub } from '../data/hub/client';
 import { device, OutOfMemoryError } from '../engine/device';
-import { messageOf } from '../errors';
+import { isCausedBy, messageOf } from '../errors';
 import { mean } from '../metrics/scores';
 import { saving, storeLines } from '../storage/files';
 import { loadParser } from '../python/parser';
@@ -43,7 +43,7 @@ function checkReplay({ replays }: Run, input: 'data' | 'weights', hash: string |
     throw changedSinceReport(input === 'data' ? 'The data has' : 'The pretrained weights have');
 }
 
-async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
+export async function prepareContext(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   const { run } = pipeline;
   const { experiment } = run;
   // A model that cannot fit is refused before anything large is fetched.
@@ -53,7 +53,16 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
   checkReplay(run, 'data', corpus.hash);
   const base = await prepareBase(pipeline, corpus, hub);
   checkReplay(run, 'weights', base.hashes.weights);
-  const context = new RunContext(pipeline, hub, corpus, base, config, run.fit, await loadParser());
+  return new RunContext(pipeline, hub, corpus, base, config, run.fit, await loadParser());
+}
+
+/** Gives each stage its share of the work, now that the data's size is known. */
+function weighStages(context: RunContext): void {
+  const {
+    experiment,
+    config,
+    pipeline: { run },
+  } = context;
   const { train, validation, test } = context.examples;
   const lengths = {
     source: mean(train.map(({ source }) => source.length)),
@@ -66,10 +75,9 @@ async function prepare(pipeline: Pipeline, hub: Hub): Promise<RunContext> {
     validation: validation.length,
     test: test.length,
   }).forEach(({ work }, index) => (run.stages[index].work = work));
-  return context;
 }
 
-async function runTrial(context: RunContext, seed: number): Promise<Trial> {
+export async function runTrial(context: RunContext, seed: number): Promise<Trial> {
   const { experiment } = context;
   const offer = (name: string, { id }: Finished, decoder: boolean) =>
     context.pipeline.run.models.push({
@@ -109,7 +117,8 @@ async function runTrial(context: RunContext, seed: number): Promise<Trial> {
 
 async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
   const { run } = pipeline;
-  const context = await prepare(pipeline, hub);
+  const context = await prepareContext(pipeline, hub);
+  weighStages(context);
   const trials: Trial[] = [];
   for (const seed of seedsOf(run.experiment)) trials.push(await runTrial(context, seed));
   context.freeBase();
@@ -129,7 +138,7 @@ async function runToEnd(pipeline: Pipeline, hub: Hub): Promise<void> {
 async function recordFailure(run: Run, error: unknown): Promise<void> {
   Object.assign(
     run,
-    error instanceof Stopped
+    isCausedBy(error, Stopped)
       ? { status: 'stopped' }
       : { status: 'failed', error: messageOf(error) },
   );

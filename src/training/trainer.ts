@@ -11,6 +11,7 @@ import { deriveSeed, Random } from '../engine/random';
 import { watchOverflow } from '../engine/webgpu/overflow';
 import type { TrainingSettings } from './experiment/schema';
 import { meanOf, type MemoryPlan, type Objective } from './objectives/objective';
+import { countSteps } from './work';
 
 export interface StepResult {
   step: number;
@@ -28,10 +29,6 @@ export interface LossScale {
 }
 export const FIRST_LOSS_SCALE: LossScale = { value: 2 ** 16, calmSteps: 0 };
 const CALM_STEPS = 2000;
-
-export function countSteps(rows: number, { epochs, batchSize }: TrainingSettings): number {
-  return Math.ceil(epochs * Math.ceil(rows / batchSize));
-}
 
 export class Trainer {
   readonly steps: number;

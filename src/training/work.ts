@@ -1,7 +1,11 @@
 // How much arithmetic a model's passes take, in floating-point operations for one example.
 import type { SequenceLengths } from '../model/family';
 import type { ModelSpec } from '../model/spec';
-import type { Phase } from './experiment/schema';
+import type { Phase, TrainingSettings } from './experiment/schema';
+
+export function countSteps(rows: number, { epochs, batchSize }: TrainingSettings): number {
+  return Math.ceil(epochs * Math.ceil(rows / batchSize));
+}
 
 /** A backward pass costs twice the forward one, or once if the base needs no gradients of its own. */
 const backwardCost = ({ adapter }: ModelSpec) => (adapter ? 1 : 2);

@@ -2,7 +2,9 @@
   import type { Component } from 'svelte';
   import { onNotice, type Notice } from '../doctor/notices';
   import { forgetChecks } from '../doctor/rememberedChecks';
-  import { chooseBackend } from '../engine/chooseBackend';
+  import BackendTag from './BackendTag.svelte';
+  import JobList from './JobList.svelte';
+  import { jobs } from './jobs.svelte';
   import { library } from './library.svelte';
   import { linkTo, route } from './route.svelte';
   import { session } from './session.svelte';
@@ -37,7 +39,8 @@
 <svelte:window
   onfocus={() => library.refresh()}
   onbeforeunload={(event) => {
-    if (session.active) event.preventDefault();
+    // Suggestions go on where they were when their project is opened again.
+    if (jobs.running.some(({ kind }) => kind !== 'suggestions')) event.preventDefault();
   }}
 />
 
@@ -50,18 +53,8 @@
       <a href={linkTo(key)} aria-current={key === screen ? 'page' : undefined}>{title}</a>
     {/each}
   </nav>
-  {#if session.active}<a class="tag running" href={linkTo(`runs/${session.active}`)}>
-      Training
-    </a>{/if}
-  {#await chooseBackend(settings.backend) then backend}
-    <span class="tag">
-      {backend === 'webgpu' && notice?.backend !== 'wasm'
-        ? 'On WebGPU'
-        : settings.backend === 'auto' && backend === 'wasm'
-          ? 'No GPU found: on the CPU (WASM)'
-          : 'On the CPU (WASM)'}
-    </span>
-  {/await}
+  <JobList />
+  <BackendTag choice={settings.backend} gaveUp={notice?.backend === 'wasm'} />
   <select aria-label="Theme" bind:value={settings.theme}>
     <option value="system">System theme</option>
     <option value="light">Light</option>
@@ -105,7 +98,7 @@
     font-weight: 650;
   }
   nav {
-    flex: 1 1 36rem;
+    flex: 1 1 34rem;
     gap: 0.1rem;
   }
   nav a {

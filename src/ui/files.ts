@@ -31,13 +31,16 @@ export async function droppedFiles({ items, files }: DataTransfer): Promise<Pick
     : pickedFrom(files);
 }
 
-export function download(name: string, content: Blob | string): void {
+/** Returns the name that the file is given. */
+export function download(name: string, content: Blob | string): string {
+  const safe = name.replace(/[^\p{L}\p{N}.]+/gu, '-');
   const url = URL.createObjectURL(typeof content === 'string' ? new Blob([content]) : content);
   Object.assign(document.createElement('a'), {
     href: url,
-    download: name.replace(/[^\p{L}\p{N}.]+/gu, '-'),
+    download: safe,
   }).click();
   setTimeout(() => {
     URL.revokeObjectURL(url);
   }, 60_000);
+  return safe;
 }

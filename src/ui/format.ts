@@ -23,6 +23,22 @@ export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 export const date = (time: number): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
+export const shortDate = (time: number): string =>
+  new Date(time).toLocaleString(undefined, {
+    month: 'short',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+  });
+
+/** The share of a run's work that is done. */
+export function progressOf({ stages }: Run): number {
+  const total = stages.reduce((sum, { work }) => sum + work, 0);
+  return (
+    stages.reduce((sum, stage) => sum + (stage.work * stage.done) / stage.total, 0) / (total || 1)
+  );
+}
+
 /** The part before the colon changes with the stage. */
 export function describeProgress({ stages, secondsLeft, device }: Run): string {
   const stage = stages.find(({ status }) => status === 'running');

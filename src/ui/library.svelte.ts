@@ -1,14 +1,18 @@
 // The data sets and models that screens can offer.
-import type { Source } from '../data/source';
+import { sourceName, type Source } from '../data/source';
 import { CHUNK_BYTES } from '../data/sources/hash';
 import { datasets, type Dataset } from '../storage/datasets';
-import { models, WRITER_BASE, type StoredModel } from '../storage/modelRecords';
-import { trainedName } from '../training/run';
+import { labelOf, models, WRITER_BASE, type StoredModel } from '../storage/modelRecords';
+import { trainedName, type Run } from '../training/run';
+import { count, counted, shortDate } from './format';
 import { session } from './session.svelte';
+import { onChangeElsewhere, tellTabs } from './tabs';
 
 export interface Choice {
   value: string;
   label: string;
+  /** Its date and state, which tell it from others. */
+  detail?: string;
 }
 
 /** Models on the hub that write before any training, smallest first. */
@@ -25,7 +29,20 @@ export const SUGGESTED_BASES = [
   'microsoft/codebert-base',
 ];
 
+export const describeRun = ({ status, createdAt }: Run): string =>
+  `${status}, ${shortDate(createdAt)}`;
+
+function describeDataset({ counts, createdAt }: Dataset): string {
+  const size =
+    counts.revision > 0
+      ? counted(counts.revision, 'revision')
+      : `${count(counts.documented)} documented`;
+  return `${size}, ${shortDate(createdAt)}`;
+}
+
 class Library {
+  /** Rises with each reading of storage. */
+  version = $state(0);
   datasets = $state.raw<Dataset[]>([]);
   private stored = $state.raw<[string, StoredModel][]>([]);
 
@@ -33,11 +50,19 @@ class Library {
   readonly folders = $derived(
     this.stored
       .filter(([id, { added }]) => added === true || id.startsWith('folder:'))
-      .map(([value, { name }]): Choice => ({ value, label: name })),
+      .map(([value, record]): Choice => ({
+        value,
+        label: labelOf(record),
+        detail: record.createdAt === undefined ? undefined : shortDate(record.createdAt),
+      })),
   );
   readonly sources = $derived<Choice[]>([
     { value: 'starter', label: 'Python standard library' },
-    ...this.datasets.map(({ id, name }) => ({ value: id, label: name })),
+    ...this.datasets.map((dataset) => ({
+      value: dataset.id,
+      label: dataset.name,
+      detail: describeDataset(dataset),
+    })),
   ]);
 
   /** `bytes` is how much of its weights has arrived. */
@@ -67,6 +92,7 @@ class Library {
         .map((model) => ({
           value: trainedName(run, model),
           label: `${run.experiment.name}: ${model.name}`,
+          detail: describeRun(run),
         })),
     ),
     ...this.folders,
@@ -78,13 +104,36 @@ class Library {
       : { dataset: value, name: this.datasets.find(({ id }) => id === value)?.name ?? value };
   }
 
+  hasSource(value: string): boolean {
+    return this.sources.some((source) => source.value === value);
+  }
+
+  datasetOf(source: Source): Dataset | undefined {
+    return this.datasets.find(
+      ({ id }) => typeof source === 'object' && 'dataset' in source && source.dataset === id,
+    );
+  }
+
+  /** As it is called now, which may not be as an experiment has it. */
+  nameOf(source: Source): string {
+    return this.datasetOf(source)?.name ?? sourceName(source);
+  }
+
+  /** After this tab has changed what is stored. */
+  changed(): Promise<void> {
+    tellTabs();
+    return this.refresh();
+  }
+
   async refresh(): Promise<void> {
     await session.refresh();
     this.datasets = (await datasets.entries())
       .map(([, dataset]) => dataset)
       .sort((a, b) => b.createdAt - a.createdAt);
     this.stored = await models.entries();
+    this.version++;
   }
 }
 
 export const library = new Library();
+onChangeElsewhere(() => library.refresh());

@@ -13,6 +13,12 @@ export function linkTo(path: string, query: Record<string, string> = {}): string
   return `#/${path}${pairs.length > 0 ? `?${pairs.join('&')}` : ''}`;
 }
 
+/** The present address, with some of its query changed. */
+export function linkWith(changes: Record<string, string>): string {
+  const path = route.id ? `${route.screen}/${route.id}` : route.screen;
+  return linkTo(path, { ...(route.query as Record<string, string>), ...changes });
+}
+
 export function goTo(...where: Parameters<typeof linkTo>): void {
   location.hash = linkTo(...where);
 }

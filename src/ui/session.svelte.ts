@@ -3,23 +3,42 @@ import { proxy } from 'comlink';
 import { messageOf } from '../errors';
 import { askToKeep } from '../storage/space';
 import type { Experiment } from '../training/experiment/schema';
-import { listRuns, type Run } from '../training/run';
+import { listRuns, pauseLock, runs, type Run } from '../training/run';
+import { describeProgress, progressOf } from './format';
+import { jobs, type Job } from './jobs.svelte';
+import { keepAwake } from './keepAwake';
+import { kept } from './kept.svelte';
+import { linkTo } from './route.svelte';
 import { settings } from './settings.svelte';
-import { startWorker, type Running } from './workers';
+import { tellTabs } from './tabs';
+import { isCancellation, startWorker, type Running } from './workers';
+
+type TrainOptions = { onChange?: (run: Run) => void } & Pick<Run, 'replays'>;
+
+/** Why runs failed, by id. With a full disk, their records cannot say. */
+const failures = kept<Partial<Record<string, string>>>('failures', {});
+
+function withFailure(run: Run): Run {
+  const error = failures[run.id];
+  return run.status === 'interrupted' && error ? { ...run, status: 'failed', error } : run;
+}
 
 class Session {
   private stored = $state.raw<Run[]>();
   private live = $state.raw<Run>();
   private worker: Running<'training'> | undefined;
+  private endPause: (() => void) | undefined;
   /** The id of the run that this tab is training. */
   active = $state<string>();
   state = $state<'running' | 'paused' | 'stopping'>('running');
+  waitingFor = $state<string>();
   /** Why a run could not start, or the list could not be read. */
   error = $state<string>();
 
   /** Undefined until the list has been read. */
   readonly runs = $derived.by(() => {
-    const { stored, live } = this;
+    const { live } = this;
+    const stored = this.stored?.map(withFailure);
     if (!live) return stored;
     const shown: Run =
       live.status === 'running' && this.state === 'paused' ? { ...live, status: 'paused' } : live;
@@ -40,56 +59,96 @@ class Session {
   async train(
     id: string,
     experiment: Experiment,
-    { onChange, replays }: { onChange?: (run: Run) => void } & Pick<Run, 'replays'> = {},
+    options: TrainOptions = {},
   ): Promise<Run | undefined> {
     if (this.active) throw new Error('This tab is already training. Stop that run first.');
-    [this.active, this.state, this.error] = [id, 'running', undefined];
-    const worker = (this.worker = startWorker('training'));
-    const releaseScreen = keepAwake();
-    void askToKeep();
-    const show = (run: Run) => {
-      if (this.worker === worker) this.live = run;
-      onChange?.(run);
-    };
-    const { backend, hub, checkpointSeconds } = settings;
+    this.active = id;
+    this.state = 'running';
+    this.error = this.waitingFor = failures[id] = undefined;
     let ended: Run | undefined;
-    try {
-      ended = await worker.call((api) =>
-        api.run({ id, experiment, replays, backend, hub, checkpointSeconds }, proxy(show)),
-      );
-    } catch (error) {
-      this.error = messageOf(error);
-    }
-    this.worker = undefined;
-    worker.end();
-    releaseScreen();
-    await this.refresh();
-    // With a full disk, the stored record cannot say why the run ended.
-    if (ended?.error && this.stored?.find((run) => run.id === id)?.error !== ended.error)
-      this.error = ended.error;
-    this.active = this.live = undefined;
+    const stop = () => this.stop();
+    await jobs.run(
+      { kind: 'training', title: `Training ${experiment.name}`, link: linkTo(`runs/${id}`), stop },
+      async (job) => {
+        ended = await this.trainInWorker(id, experiment, options, job);
+        failures[id] = ended?.error;
+        await this.refresh();
+        this.active = this.live = undefined;
+        tellTabs();
+        const error = ended?.error ?? this.error;
+        if (error) throw new Error(error);
+        if (ended?.status !== 'finished') job.end('stopped');
+        return undefined;
+      },
+    );
     return ended;
   }
 
-  command(action: 'pause' | 'resume' | 'stop'): void {
-    this.state = ({ pause: 'paused', resume: 'running', stop: 'stopping' } as const)[action];
+  pause(): void {
+    if (!this.active || this.state !== 'running') return;
+    this.command('pause', 'paused');
+    const pause = Promise.withResolvers<undefined>();
+    this.endPause = () => pause.resolve(undefined);
+    const hold = () => {
+      tellTabs();
+      return pause.promise;
+    };
+    void navigator.locks.request(pauseLock(this.active), hold).then(tellTabs);
+  }
+
+  resume(): void {
+    this.command('resume', 'running');
+  }
+
+  /** The first call lets the run save where it is. A second ends it at once, at its last checkpoint. */
+  stop(): void {
+    if (this.state === 'stopping') this.worker?.end();
+    else this.command('stop', 'stopping');
+  }
+
+  private command(action: 'pause' | 'resume' | 'stop', state: Session['state']): void {
+    this.state = state;
+    this.endPause?.();
     this.worker?.call((api) => api.command(action)).catch(() => undefined);
   }
-}
 
-/** A browser drops a wake lock when the tab is hidden, so it is taken again on each return. */
-function keepAwake(): () => void {
-  const locks: Promise<WakeLockSentinel | undefined>[] = [];
-  const take = () => {
-    if (!document.hidden && 'wakeLock' in navigator)
-      locks.push(navigator.wakeLock.request().catch(() => undefined));
-  };
-  take();
-  document.addEventListener('visibilitychange', take);
-  return () => {
-    document.removeEventListener('visibilitychange', take);
-    for (const lock of locks) void lock.then((held) => held?.release());
-  };
+  private async trainInWorker(
+    id: string,
+    experiment: Experiment,
+    { onChange, replays }: TrainOptions,
+    job: Job,
+  ): Promise<Run | undefined> {
+    const worker = startWorker('training');
+    this.worker = worker;
+    const releaseScreen = keepAwake();
+    void askToKeep();
+    const show = (run: Run) => {
+      if (this.worker !== worker) return;
+      if (this.live?.stages[0].status !== run.stages[0].status) tellTabs();
+      this.live = run;
+      job.show(describeProgress(run), progressOf(run));
+      onChange?.(run);
+    };
+    const showWait = (what: string | undefined) => {
+      this.waitingFor = what;
+      if (what) job.show(`Waiting for ${what}`);
+    };
+    const { backend, hub, checkpointSeconds } = settings;
+    const request = { id, experiment, replays, backend, hub, checkpointSeconds };
+    try {
+      return await worker.call((api) => api.run(request, proxy(show), proxy(showWait)));
+    } catch (error) {
+      if (isCancellation(error))
+        await runs.update(id, (run) => (run.report ? run : { ...run, status: 'stopped' }));
+      else this.error = messageOf(error);
+      return undefined;
+    } finally {
+      this.worker = undefined;
+      worker.end();
+      this.endPause?.();
+      releaseScreen();
+    }
+  }
 }
 
 export const session = new Session();

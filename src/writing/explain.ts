@@ -24,6 +24,9 @@ export interface Mark {
 }
 
 export interface Explanation {
+  /** Of the function that is summarised: the first of so many in the text. */
+  name: string;
+  functions: number;
   candidates: Candidate[];
   /** Why the best summary would not be offered. */
   withheld?: Draft['withheld'];
@@ -76,7 +79,9 @@ export async function explain(
   const { model, tokenizer, preprocessing, prompter } = writer;
   const parse = await loadParser();
   const decoding = { ...writer.decoding, ...changes };
-  const found = listDefinitions(parse, text).functions.find(({ scope }) => !scope);
+  const { functions, errorLine } = listDefinitions(parse, text);
+  if (errorLine !== undefined) throw new Error(`Line ${errorLine} has a syntax error.`);
+  const found = functions.find(({ scope }) => !scope);
   if (!found) throw new Error('Write a Python function, beginning with def.');
   const signature = signatureOfCode(parse, found.code);
   const compose = (draft: Draft) => composeDocstring(draft, signature, USUAL_LAYOUT);
@@ -129,6 +134,8 @@ export async function explain(
   const pair = pairOf({ kind: 'function', project: '', path: '', ...found }, preprocessing.target);
   const [{ text: best }] = candidates;
   return {
+    name: found.name,
+    functions: functions.filter(({ scope }) => !scope).length,
     candidates,
     withheld: draft.withheld,
     docstring: prompter.writesSections ? compose(draft) : undefined,

@@ -56,6 +56,8 @@ export interface Review extends StoredRecord {
   model: string;
   /** The run that fine-tuned the model. */
   run?: string;
+  /** The last such run whose verdict has been acted on. */
+  judgedRun?: string;
   documented: number;
   /** How many definitions each rule leaves without a docstring. */
   leftAlone?: RuleCounts;

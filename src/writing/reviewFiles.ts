@@ -12,6 +12,7 @@ import { loadParser } from '../python/parser';
 
 import { importDataset, type Dataset } from '../storage/datasets';
 import { readLines, saving, storeLines } from '../storage/files';
+import { uniqueName } from '../storage/names';
 import { docstringFor, gapOf } from './gaps';
 import { patchOf, withDocstrings } from './patch';
 import { countLeftAlone, readProject, type ProjectFile } from './project';
@@ -76,9 +77,7 @@ async function findEarlier(folder: string, functions: readonly Placed[]) {
   }
   const best = namesakes.sort((a, b) => b.share - a.share).at(0);
   if (best && best.share >= 0.5) return best;
-  let name = folder;
-  for (let count = 2; stored.has(name); count++) name = `${folder} (${count})`;
-  return { name, review: undefined, placed: [] };
+  return { name: uniqueName(folder, stored.keys()), review: undefined, placed: [] };
 }
 
 /** Opening a folder again keeps what was decided, wherever its functions have gone. */
@@ -177,6 +176,7 @@ export async function trainingPairs(review: Review): Promise<Dataset> {
         : [];
     });
   });
+  if (rows.length === 0) throw new Error('The project has no docstrings to learn from.');
   return importDataset(review.name, rows);
 }
 

@@ -12,7 +12,7 @@ export function judgeFineTuning({ arms: [before, after] }: Report): {
   return {
     isBetter,
     text: isBetter
-      ? `The fine-tuned model is better on held-out files: ${figures}.`
+      ? `The fine-tuned model is better on held-out files, so it took over: ${figures}.`
       : `The fine-tuned model is not better on held-out files, so it did not take over: ${figures}.`,
   };
 }

@@ -1,4 +1,5 @@
-import { compareRuns, comparisonTables } from '../../training/report/compareRuns';
+import { compareRuns } from '../../training/report/compareRuns';
+import { comparisonTables } from '../../training/report/comparisonTables';
 import { TABLE_FORMATS, type TableFormat } from '../../training/report/formats';
 import { readRunFolder } from '../predictionFiles';
 import { warn } from '../progress';

@@ -14,6 +14,11 @@ const RETRY_SECONDS = [0.2, 1, 3, 10, 20, 30, 60, 60, 120];
 /** A hub that has never answered is most likely out of reach, which should be said soon. */
 const RETRIES = { unanswered: 3, answered: 6, limited: RETRY_SECONDS.length };
 const LONGEST_WAIT_SECONDS = 600;
+const HEED_EVERY_MILLISECONDS = 200;
+const LONG_WAIT_MILLISECONDS = 2000;
+
+const sleep = (milliseconds: number) =>
+  new Promise<void>((resolve) => setTimeout(resolve, milliseconds));
 
 export interface HubFile {
   /** `owner/name`, after `datasets/` for a data set. */
@@ -100,12 +105,30 @@ async function requestOnce(
 export class Hub {
   private hasAnswered = false;
 
-  /** `heed` is called often during a wait, and may throw to end it. */
+  /**
+   * `heed` is called often during a wait, and may throw to end it. It is told what a long wait is for,
+   * and is called with nothing once that is over.
+   */
   constructor(
     readonly url = DEFAULT_HUB,
-    private readonly heed?: () => Promise<void>,
+    private readonly heed?: (waitingFor?: string) => Promise<void>,
     private readonly token?: string,
   ) {}
+
+  /** Waits for something that may hang, and keeps calling `heed` meanwhile. */
+  async heeding<Result>(work: Promise<Result>, what: string): Promise<Result> {
+    if (!this.heed) return work;
+    const ended = work.then(
+      () => true,
+      () => true,
+    );
+    const start = Date.now();
+    const isLong = () => Date.now() - start > LONG_WAIT_MILLISECONDS;
+    while (!(await Promise.race([ended, sleep(HEED_EVERY_MILLISECONDS)])))
+      await this.heed(isLong() ? what : undefined);
+    if (isLong()) await this.heed();
+    return work;
+  }
 
   /** What a model's revision stands for now. Undefined if that is not told, as by some mirrors. */
   async commitOf(repository: string, revision: string): Promise<string | undefined> {
@@ -167,18 +190,21 @@ export class Hub {
     };
     for (let attempt = 0; ; attempt++) {
       try {
-        const reply = await requestOnce(url, label, headers);
+        const reply = await this.heeding(
+          requestOnce(url, label, headers),
+          `the hub to send ${label}`,
+        );
         this.hasAnswered = true;
         return reply;
       } catch (error) {
         const limited = error instanceof RateLimited ? error : undefined;
         const tries = RETRIES[limited ? 'limited' : this.hasAnswered ? 'answered' : 'unanswered'];
         if (!(error instanceof Transient) || attempt >= tries) throw error;
-        const end = Date.now() + 1000 * Math.max(limited?.seconds ?? 0, RETRY_SECONDS[attempt]);
-        while (Date.now() < end) {
-          await new Promise((resolve) => setTimeout(resolve, 200));
-          await this.heed?.();
-        }
+        const seconds = Math.max(limited?.seconds ?? 0, RETRY_SECONDS[attempt]);
+        await this.heeding(
+          sleep(1000 * seconds),
+          limited ? "the hub's rate limit to pass" : `the hub, to try ${label} again`,
+        );
       }
     }
   }

@@ -58,7 +58,16 @@ export async function zipFiles(source: ByteSource): Promise<FileNode[]> {
         return storedEntry(source, entry);
       if (entry.uncompressedSize > LIMITS.wholeFileBytes)
         throw tooLarge('the file', LIMITS.wholeFileBytes);
-      return fromBytes(await entry.getData(new Uint8ArrayWriter()));
+      const bytes = await entry.getData(new Uint8ArrayWriter()).catch((cause: unknown) => {
+        const fault = entry.encrypted
+          ? 'needs a password'
+          : 'is damaged. Download or copy it again';
+        throw new Error(
+          `${entry.filename} cannot be unpacked, as the archive ${fault} (${messageOf(cause)})`,
+          { cause },
+        );
+      });
+      return fromBytes(bytes);
     };
     return [{ name: entry.filename, open }];
   });

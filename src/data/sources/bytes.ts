@@ -14,9 +14,17 @@ export type Chunks = AsyncIterable<Bytes>;
 
 const CHUNK_BYTES = 2 ** 20;
 
+/** A browser refuses to read a file that has changed since it was chosen, and blames permissions. */
+function explainChange(cause: unknown): never {
+  if (!(cause instanceof Error) || !['NotReadableError', 'NotFoundError'].includes(cause.name))
+    throw cause;
+  throw new Error('it has changed or moved since it was chosen. Choose it again', { cause });
+}
+
 export const fromBlob = (blob: Blob): ByteSource => ({
   size: blob.size,
-  read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
+  read: async (start, end) =>
+    new Uint8Array(await blob.slice(start, end).arrayBuffer().catch(explainChange)),
 });
 
 export const fromBytes = (bytes: Bytes): ByteSource => ({

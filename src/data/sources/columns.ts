@@ -24,7 +24,7 @@ const NAMES = {
 export type Role = keyof typeof NAMES;
 export const ROLES = Object.keys(NAMES) as [Role, ...Role[]];
 export const columnMapSchema = z.partialRecord(z.enum(ROLES), z.string());
-/** Which column plays each role. */
+/** Which column plays each role. An empty name says that none does. */
 export type ColumnMap = z.infer<typeof columnMapSchema>;
 
 export const plainName = (name: string): string =>
@@ -73,6 +73,7 @@ function bestFor(role: Role, candidates: string[], sample: readonly Fields[]): s
 
 function proposedFor(role: Role, names: readonly string[], chosen: ColumnMap): string[] {
   const taken = Object.values(chosen).map(plainName);
+  if (chosen[role] === '') return [];
   const wanted = chosen[role]
     ? [plainName(chosen[role])]
     : NAMES[role].split(' ').filter((name) => !taken.includes(name));

@@ -93,10 +93,11 @@ export async function* readHistory(
   const parsed = new Map<string, { oid: string; functions: Functions }>();
   for (const {
     oid: commit,
-    commit: { parent, tree },
+    commit: { parent, tree, message, author },
   } of commits) {
     const parentTree = parent.length === 1 ? trees.get(parent[0]) : undefined;
     if (!parentTree) continue;
+    const about = { message: message.split('\n', 1)[0], time: 1000 * author.timestamp };
     for (const [old, { path, oid: newOid }] of await editedFiles(repository, [parentTree, tree])) {
       if (isExcluded(rules, path)) continue;
       try {
@@ -106,7 +107,7 @@ export async function* readHistory(
         const earlier = await functionsIn(repository, parse, old.oid);
         parsed.set(old.path, { oid: old.oid, functions: earlier });
         for (const change of changes(parse, earlier, later))
-          yield { kind: 'revision', project: folder.name, path, commit, ...change };
+          yield { kind: 'revision', project: folder.name, path, commit, about, ...change };
       } catch (error) {
         yield broken(`${path} at ${commit.slice(0, 10)}`, messageOf(error));
       }

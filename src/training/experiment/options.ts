@@ -12,5 +12,3 @@ export const CHOICES = {
   language: LANGUAGES,
   selectBy: ['rougeL', 'smoothedBleu', 'retrievalMrr', 'loss'],
 } as const;
-
-export const OPTIONS: Partial<Record<string, readonly string[]>> = CHOICES;

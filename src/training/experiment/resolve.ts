@@ -2,8 +2,9 @@
 import { isFields } from '../../data/sources/jsonShapes';
 import type { Fields } from '../../data/sources/records';
 import { longestExample } from '../../model/exampleFrame';
+import { checkExperiment, namePath, type Fault } from './faults';
 import { PRESETS, type PresetName } from './presets';
-import { SCHEMAS, type Arm, type Experiment, type Phase, type RetrieverName } from './schema';
+import type { Arm, Experiment, Phase, RetrieverName, SCHEMAS } from './schema';
 
 export const isPreset = (name: unknown): name is PresetName =>
   typeof name === 'string' && Object.hasOwn(PRESETS, name);
@@ -53,43 +54,33 @@ export const exampleTokensOf = (experiment: Experiment): number =>
     ? experiment.examples.count * longestExample(experiment.examples.tokens)
     : 0;
 
-function findLanguageFault({ data, encoders }: Experiment): string | undefined {
-  if (data.language === 'python') return undefined;
-  if (data.target === 'sections')
-    return `data.target "sections" is for Python, and data.language is ${data.language}`;
-  const sources = [
-    { path: 'data.source', source: data.source },
-    ...encoders
-      .filter(({ objective }) => objective !== 'state-changes')
-      .map(({ name, source }) => ({ path: `encoders.${name}.source`, source })),
-  ];
-  const python = sources.find(({ source }) => typeof source === 'string' && source !== 'codexglue');
-  return (
-    python &&
-    `${python.path} has only Python, and data.language is ${data.language}. Set it to "codexglue", or to a table`
+/** What reports call the rows that are no arm or encoder of the experiment. */
+export const RESERVED_NAMES = {
+  name: 'function-name',
+  nearest: 'nearest-neighbour',
+  encoder: 'starting encoder',
+  example: 'best example of',
+};
+
+export const kindOf = ({ model }: Fields): keyof typeof SCHEMAS =>
+  isPretrained(model) ? 'pretrained' : 'scratch';
+
+export function reservedNameFaults(experiment: Experiment): Fault[] {
+  return (['arms', 'encoders'] as const).flatMap((list) =>
+    experiment[list].flatMap(({ name }, index) =>
+      Object.values(RESERVED_NAMES).includes(name) || name.startsWith(RESERVED_NAMES.example)
+        ? {
+            path: [list, index, 'name'],
+            message: `"${name}" is the name of a baseline. Choose another`,
+          }
+        : [],
+    ),
   );
 }
 
-function findFault(experiment: Experiment): string | undefined {
-  const { encoders, arms } = experiment;
-  for (const list of [encoders, arms, ...arms.map((arm) => scheduleOf(experiment, arm))]) {
-    const twice = list.find(
-      ({ name }, index) => list.findIndex((other) => other.name === name) !== index,
-    );
-    if (twice) return `the name "${twice.name}" is used twice`;
-  }
-  const known = (name: string | null, before = encoders.length) =>
-    name === null || encoders.slice(0, before).some((other) => other.name === name);
-  const miner = encoders.find(
-    ({ negatives, validations }) => negatives === 'mined' && validations < 2,
-  );
-  if (miner)
-    return `encoder "${miner.name}" mines its negatives at each validation, so it needs at least 2 validations`;
-  const orphan = encoders.find(({ from }, index) => !known(from, index));
-  if (orphan)
-    return `encoder "${orphan.name}" continues "${orphan.from}", which is not listed before it`;
-  const arm = arms.find(({ encoder }) => !known(encoder));
-  return arm && `arm "${arm.name}" starts from "${arm.encoder}", which is not among the encoders`;
+function refusal(whole: unknown, { path, message }: Fault): Error {
+  const where = path.length > 0 ? `${namePath(whole, path)}:` : 'it';
+  return new Error(`The experiment is not valid: ${where} ${message}.`);
 }
 
 /** As `resolveExperiment`, but for a run that exists, whatever it is called. */
@@ -104,35 +95,15 @@ export function resolveStored(input: unknown): Experiment {
     );
 
   const merged = overlay(PRESETS[preset], changes);
-  const result = SCHEMAS[isPretrained(merged.model) ? 'pretrained' : 'scratch'].safeParse(merged);
-  if (!result.success) {
-    const [{ path, message }] = result.error.issues;
-    throw new Error(
-      `The experiment is not valid${path.length > 0 ? ` at ${path.join('.')}` : ''}: ${message}`,
-    );
-  }
-  const fault = findFault(result.data) ?? findLanguageFault(result.data);
-  if (fault) throw new Error(`The experiment is not valid: ${fault}.`);
-  return result.data;
+  const { experiment, faults } = checkExperiment(merged, kindOf(merged));
+  if (!experiment) throw refusal(merged, faults[0]);
+  return experiment;
 }
-
-/** What reports call the rows that are no arm or encoder of the experiment. */
-export const RESERVED_NAMES = {
-  name: 'function-name',
-  nearest: 'nearest-neighbour',
-  encoder: 'starting encoder',
-  example: 'best example of',
-};
 
 /** Takes a preset's name, a document that changes a preset (by default quickstart), or a report. */
 export function resolveExperiment(input: unknown): Experiment {
   const experiment = resolveStored(input);
-  const taken = [...experiment.arms, ...experiment.encoders].find(({ name }) =>
-    Object.values(RESERVED_NAMES).includes(name),
-  );
-  if (taken)
-    throw new Error(
-      `The experiment is not valid: "${taken.name}" is the name of a baseline. Choose another.`,
-    );
+  const fault = reservedNameFaults(experiment).at(0);
+  if (fault) throw refusal(experiment, fault);
   return experiment;
 }

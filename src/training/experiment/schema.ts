@@ -38,7 +38,9 @@ const temperature = z.number().min(0.005).max(1).default(0.05);
  * model. From a list, each seed takes the next. Null shows no examples.
  */
 const examples = z
-  .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+  .union([z.string().min(1), z.array(z.string().min(1)).min(1)], {
+    error: 'expected a name, or a list of them',
+  })
   .nullable()
   .default(null);
 

@@ -38,10 +38,10 @@ test.each([
     { 'encoders.code-cod.margin': [1] },
     'encoders has no "code-cod". It has: code-code, code-diff.',
   ],
-  [{ 'data.trian': [1] }, 'Unrecognized key: "trian"'],
-  [{ 'data.train': [10, 0] }, /at train 0: .* at data.train/],
+  [{ 'data.trian': [1] }, 'data: has no field "trian"'],
+  [{ 'data.train': [10, 0] }, /at train 0: .*data.train: must be at least 1/],
   [{ 'seed.x': [1] }, 'seed has no fields'],
-  [{ '__proto__.x': [1] }, /Unrecognized key|cannot be set/],
+  [{ '__proto__.x': [1] }, /has no field|cannot be set/],
   [{ seed: Array(20).fill(1), 'data.seed': Array(20).fill(1) }, '400 points'],
 ])('a bad grid %j is refused before any run', (sweep, message) => {
   expect(() => expandSweep(resolveExperiment({ sweep }))).toThrow(message);

@@ -1,10 +1,10 @@
 // Compares runs on the test rows that they have in common, by scoring their outputs there again.
 import { drawFigures, intervals, type Draws } from '../../metrics/bootstrap';
-import { mean, scoreRows, summarize, type Metrics, type ScoredRow } from '../../metrics/scores';
+import { mean, scoreRows, summarize, type ScoredRow } from '../../metrics/scores';
 import { combine, deviation } from './compare';
 
-import type { Intervals, Report, TestRow } from './report';
-import { differencesTable, metricsTable, type TextTable } from './tables';
+import type { RunComparison } from './comparisonTables';
+import type { TestRow } from './report';
 
 export interface ComparedRun {
   name: string;
@@ -12,15 +12,6 @@ export interface ComparedRun {
     code?: string;
     outputs: Pick<TestRow['outputs'][number], 'system' | 'seed' | 'prediction'>[];
   })[];
-}
-
-export interface RunComparison {
-  systems: { name: string; metrics: Metrics; spread?: Metrics; intervals: Intervals }[];
-  differences: Report['differences'];
-  /** Those in common, with an output for each system and seed. */
-  rows: TestRow[];
-  /** How many test rows each run has of its own. */
-  sizes: number[];
 }
 
 type Row = ComparedRun['rows'][number];
@@ -111,14 +102,4 @@ export async function compareRuns(runs: readonly ComparedRun[]): Promise<RunComp
     })),
     sizes: runs.map(({ rows }) => rows.length),
   };
-}
-
-export function comparisonTables({
-  systems,
-  differences,
-  rows,
-  sizes,
-}: RunComparison): TextTable[] {
-  const note = `${rows.length} test functions in common, of ${sizes.join(', ')}. Brackets are 95% bootstrap intervals, and length is in words.`;
-  return [metricsTable('Scores', systems, note), differencesTable({ differences })];
 }

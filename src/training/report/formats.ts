@@ -94,14 +94,15 @@ export function resultsCsv({ arms, baselines }: Report): string {
   return toCsv({ header: ['system', 'metric', 'value', 'low', 'high'], rows });
 }
 
-export function predictionsCsv(report: Report, rows: readonly TestRow[]): string {
+/** A name for each of a test row's outputs, with its seed if its system has several. */
+export const outputNames = ({ outputs }: TestRow): string[] =>
+  outputs.map((output) =>
+    systemName(output, { seeds: outputs.filter(({ system }) => system === output.system) }),
+  );
+
+export function predictionsCsv(rows: readonly TestRow[]): string {
   return toCsv({
-    header: [
-      'path',
-      'function',
-      'reference',
-      ...rows[0].outputs.map((output) => systemName(output, report)),
-    ],
+    header: ['path', 'function', 'reference', ...outputNames(rows[0])],
     rows: rows.map(({ path, name, reference, outputs }) => [
       path,
       name,

@@ -168,7 +168,7 @@ function encoderTable({ encoders, arms }: Report): TextTable {
 
 export const systemName = (
   { system, seed }: { system: string; seed?: number },
-  { seeds }: Report,
+  { seeds }: { seeds: unknown[] },
 ): string => (seeds.length > 1 && seed !== undefined ? `${system}, seed ${seed}` : system);
 
 export function examplesTable(report: Report): TextTable {

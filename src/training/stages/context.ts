@@ -31,11 +31,12 @@ import type { Training } from './train';
 export class RunContext {
   readonly experiment: Experiment;
   readonly prompter: Prompter;
-  readonly examples: Record<SplitName, Example[]>;
+
   /** What every stage that runs the model depends on. */
   readonly identity: unknown;
   /** With LoRA, the base is loaded once and serves every stage. */
   private readonly frozen = new FrozenWeights();
+  private encoded: Record<SplitName, Example[]> | undefined;
 
   constructor(
     readonly pipeline: Pipeline,
@@ -48,15 +49,8 @@ export class RunContext {
   ) {
     const { experiment, device } = pipeline.run;
     const { sourceTokens, targetTokens } = experiment.data;
-    const prompter = new Prompter(parse, base.tokenizer, experiment.data);
-    const encode = (split: SplitName) => corpus[split].map((pair) => prompter.example(pair));
     this.experiment = experiment;
-    this.prompter = prompter;
-    this.examples = {
-      train: encode('train'),
-      validation: encode('validation'),
-      test: encode('test'),
-    };
+    this.prompter = new Prompter(parse, base.tokenizer, experiment.data);
     this.identity = [
       corpus.hash,
       base.hashes,
@@ -67,6 +61,16 @@ export class RunContext {
       memoryPlan.half,
       ...(config.adapter ? [config.adapter, config.baseBits] : []),
     ];
+  }
+
+  get examples(): Record<SplitName, Example[]> {
+    const encode = (split: SplitName) =>
+      this.corpus[split].map((pair) => this.prompter.example(pair));
+    return (this.encoded ??= {
+      train: encode('train'),
+      validation: encode('validation'),
+      test: encode('test'),
+    });
   }
 
   /** Builds the run's model or its encoder for the length of `work`. */

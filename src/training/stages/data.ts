@@ -54,6 +54,16 @@ export async function localRows(source: Source): Promise<Row[]> {
   return datasetRows(dataset);
 }
 
+/** The functions of all three splits that a stage of data holds. */
+export async function splitRows(stage: string): Promise<Row[]> {
+  const record = await stages.get(stage);
+  if (!record) throw new Error("This run's data is not in this browser.");
+  const splits = await Promise.all(SPLIT_NAMES.map((name) => readLines<Pair>(record, name)));
+  return splits
+    .flat()
+    .map((pair) => ({ ...pair, kind: 'function', line: 0, docstring: pair.summary }));
+}
+
 export interface Draw<Kept> {
   count: number;
   seed: number;

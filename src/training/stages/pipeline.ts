@@ -42,7 +42,12 @@ export class Pipeline {
     const own = view.id === id && view.status !== 'reused';
     view.id = id;
     await runs.put(this.run.id, this.run);
-    return navigator.locks.request(`stage/${id}`, async () => {
+    const lock = `stage/${id}`;
+    const { held = [] } = await navigator.locks.query();
+    if (held.some(({ name }) => name === lock))
+      this.watcher.showWait?.(`another tab, which is running the stage "${view.title}"`);
+    return navigator.locks.request(lock, { signal: this.watcher.control.signal }, async () => {
+      this.watcher.showWait?.(undefined);
       let record = (await stages.get(id)) as StageRecord<State> | undefined;
       const reused = record?.finished && !own;
       if (!record?.finished) {
@@ -62,7 +67,7 @@ export class Pipeline {
     });
   }
 
-  private viewOf(key: string): StageView {
+  protected viewOf(key: string): StageView {
     const view = this.run.stages.find((candidate) => candidate.key === key);
     if (!view) throw new Error(`The run has no stage ${key}.`);
     return view;

@@ -18,6 +18,8 @@ const SHOW_EVERY_SECONDS = 0.2;
 export interface Watcher {
   control: Control;
   show: (run: Run) => void;
+  /** Says what the run is waiting for, or that it no longer is. */
+  showWait?: (what: string | undefined) => void;
   /** The least time between checkpoints. */
   checkpointSeconds: number;
 }

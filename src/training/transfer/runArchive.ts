@@ -6,8 +6,10 @@ import { sha256 } from '../../data/sources/hash';
 import type { FileNode } from '../../data/sources/tree';
 import { FORMAT, Table, upgrade, type StoredRecord } from '../../storage/database';
 import { readChunk, saving, storeChunk } from '../../storage/files';
+import { uniqueName } from '../../storage/names';
 import { resolveStored } from '../experiment/resolve';
-import { adaptedBase, needsOf, runs, type Run } from '../run';
+import { LONGEST_NAME } from '../experiment/schema';
+import { adaptedBase, needsOf, renamed, runs, type Run } from '../run';
 
 export const MANIFEST = 'manifest.json';
 
@@ -99,7 +101,10 @@ export async function importRun(files: readonly FileNode[]): Promise<Run> {
     }
     const here = await runs.get(run.id);
     if (here && (here.status === 'finished' || run.status !== 'finished')) return here;
-    await runs.put(run.id, run);
-    return run;
+    const others = (await runs.entries()).filter(([id]) => id !== run.id);
+    const taken = others.map(([, { experiment }]) => experiment.name);
+    const named = renamed(run, uniqueName(run.experiment.name, taken, LONGEST_NAME));
+    await runs.put(run.id, named);
+    return named;
   });
 }

@@ -3,16 +3,18 @@
   import { benchTable, type BenchReport, type BenchRequest } from '../../bench/results';
   import { toMarkdown } from '../../training/report/formats';
   import { download } from '../files';
-  import { Job } from '../job.svelte';
+  import { jobs } from '../jobs.svelte';
+  import { kept } from '../kept.svelte';
   import Heading from '../parts/Heading.svelte';
+  import JobStatus from '../parts/JobStatus.svelte';
   import Select from '../parts/Select.svelte';
-  import Status from '../parts/Status.svelte';
+
   import Table from '../parts/Table.svelte';
   import { toggled } from '../parts/toggled';
+  import { linkTo } from '../route.svelte';
   import { session } from '../session.svelte';
   import { runBench } from './runBench';
 
-  const job = new Job();
   const sizes = Object.entries(SIZES).map(([value, { architecture }]) => ({
     value,
     label: `${value}: width ${architecture.width}, ${architecture.encoderLayers} + ${architecture.decoderLayers} layers`,
@@ -26,13 +28,17 @@
     { value: 'auto', label: 'Mixed, where the GPU has f16' },
     { value: 'f32', label: 'f32, like the peers' },
   ];
-  let size = $state('micro');
-  let backend = $state('');
-  let precision = $state('auto');
-  let tasks = $state<Case['task'][]>([...TASKS]);
-  let report = $state.raw<BenchReport>();
+  const bench = kept('benchmark', {
+    size: 'micro',
+    backend: '',
+    precision: 'auto',
+    tasks: [...TASKS] as Case['task'][],
+    report: undefined as BenchReport | undefined,
+  });
+  const { report } = $derived(bench);
 
   function start(): void {
+    const { size, backend, precision, tasks } = bench;
     const request = {
       quick: size === 'micro',
       sizes: [size],
@@ -40,10 +46,13 @@
       precision,
       backends: backend ? [backend] : undefined,
     } as BenchRequest;
-    void job.run('Starting', async (signal) => {
-      const show = (sofar: BenchReport, doing: string) =>
-        ([report, job.doing] = [{ ...sofar }, `Timing ${doing}`]);
-      report = { ...(await runBench(request, show, signal)) };
+    void jobs.run({ kind: 'benchmark', title: 'Benchmark', link: linkTo('bench') }, async (job) => {
+      const show = (soFar: BenchReport, doing: string) => {
+        bench.report = structuredClone(soFar);
+        job.show(`timing ${doing}`);
+      };
+      bench.report = await runBench(request, show, job.signal);
+      return 'Its table is under Benchmark.';
     });
   }
 </script>
@@ -54,12 +63,12 @@
 />
 <section class="card">
   <div class="row fields">
-    <Select label="Model" choices={sizes} bind:value={size} />
-    <Select label="Backend" choices={backends} bind:value={backend} />
-    <Select label="The lab's precision" choices={precisions} bind:value={precision} />
+    <Select label="Model" choices={sizes} bind:value={bench.size} />
+    <Select label="Backend" choices={backends} bind:value={bench.backend} />
+    <Select label="The lab's precision" choices={precisions} bind:value={bench.precision} />
     <button
       class="primary"
-      disabled={!!job.doing || !!session.active || tasks.length === 0}
+      disabled={jobs.isRunning('benchmark') || !!session.active || bench.tasks.length === 0}
       onclick={start}
     >
       Run the benchmark
@@ -69,7 +78,9 @@
     {#each TASKS as task (task)}<label>
         <input
           type="checkbox"
-          bind:checked={() => tasks.includes(task), (on) => (tasks = toggled(tasks, task, on))}
+          bind:checked={
+            () => bench.tasks.includes(task), (on) => (bench.tasks = toggled(bench.tasks, task, on))
+          }
         />
         {task}
       </label>{/each}
@@ -78,7 +89,7 @@
     A result counts only if its loss starts and falls as the lab's does. Without a GPU, keep to the
     micro model on WebGPU. Other work on this machine skews the figures.
   </p>
-  <Status {job} cancellable />
+  <JobStatus kinds={['benchmark']} />
 </section>
 
 {#if report}

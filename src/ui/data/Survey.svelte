@@ -3,25 +3,30 @@
   import type { Problem } from '../../data/rows';
   import { PAGE_ROWS, type ShownRow, type Survey } from '../../data/survey';
   import { datasetProblems } from '../../storage/datasets';
+  import Chart from '../charts/Chart.svelte';
+  import { histogram, type Plot } from '../charts/series';
   import { count, percent } from '../format';
-  import { Job } from '../job.svelte';
+  import { kept } from '../kept.svelte';
   import { library } from '../library.svelte';
-  import Chart from '../parts/Chart.svelte';
-  import { colourOf, histogram } from '../parts/chart';
+
   import Figures from '../parts/Figures.svelte';
   import Pager from '../parts/Pager.svelte';
   import Problems from '../parts/Problems.svelte';
   import Status from '../parts/Status.svelte';
-  import Tokens from '../parts/Tokens.svelte';
+  import { Query } from '../query.svelte';
   import { settings } from '../settings.svelte';
   import { startWorker } from '../workers';
+  import Row from './Row.svelte';
 
   const { id, model }: { id: string; model: string } = $props();
-  const [worker, opening, searching] = [startWorker('data'), new Job(), new Job()];
+  const worker = startWorker('data');
+  const opening = new Query();
+  const searching = new Query();
   let facts = $state.raw<ReturnType<Survey['describe']>>();
   let problems = $state.raw<Problem[]>([]);
   let found = $state.raw({ total: 0, rows: [] as ShownRow[] });
-  let query = $state('');
+  const typed = kept('data search', { query: '' });
+  const subject = $derived(library.nameOf(library.sourceOf(id)));
   let page = $state(0);
 
   onDestroy(() => worker.end());
@@ -34,7 +39,7 @@
   );
 
   $effect(() => {
-    const request = [query, page] as const;
+    const request = [typed.query, page] as const;
     if (facts)
       void searching.run(
         'Searching',
@@ -42,28 +47,22 @@
       );
   });
 
-  function lengthChart(what: string, lengths: number[], limit: number) {
+  function lengthChart(what: string, lengths: number[], limit: number): Plot {
     const cut = percent(
       lengths.filter((length) => length > limit).length / Math.max(1, lengths.length),
     );
-    const series = [
-      {
-        name: '',
-        colour: colourOf(0),
-        mark: 'bars' as const,
-        points: histogram(lengths, 4 * limit),
-      },
-    ];
+
     return {
       title: `${what}: ${cut} are cut off`,
-      across: 'tokens; the last bar holds all that are longer',
-      series,
+      x: { title: 'tokens; the last bar holds all that are longer' },
+      y: { title: 'rows' },
+      series: [{ name: '', style: 0, mark: 'bars', points: histogram(lengths, 4 * limit) }],
       rules: [{ at: limit, label: 'limit' }],
     };
   }
 </script>
 
-<Status job={opening} />
+<Status query={opening} />
 {#if facts}
   {const some = $derived((value: number) => (value > 0 ? count(value) : undefined))}
   <section class="card">
@@ -84,9 +83,10 @@
     <Problems {problems} />
     <h2 class="unseen">Lengths</h2>
     <div class="columns">
-      <Chart {...lengthChart('Functions', facts.sourceLengths, facts.sourceTokens)} />
+      <Chart {subject} plot={lengthChart('Functions', facts.sourceLengths, facts.sourceTokens)} />
       {#if facts.pairs > 0}<Chart
-          {...lengthChart('Summaries', facts.targetLengths, facts.targetTokens)}
+          {subject}
+          plot={lengthChart('Summaries', facts.targetLengths, facts.targetTokens)}
         />{/if}
     </div>
   </section>
@@ -97,46 +97,14 @@
         aria-label="Search the rows"
         placeholder="Search names, code and docstrings"
         size="34"
-        bind:value={query}
+        bind:value={typed.query}
         oninput={() => (page = 0)}
       />
       <Pager bind:page total={found.total} size={PAGE_ROWS} />
     </div>
-    {#if searching.error}<Status job={searching} />{/if}
+    {#if searching.error}<Status query={searching} />{/if}
     {#each found.rows as row (row)}
-      <details>
-        <summary>
-          <code>{row.title}</code>
-          <span class="quiet">{row.place}</span>
-          {#if row.dropped}<span class="tag">{row.dropped}</span>{:else}<span class="about">
-              {row.summary?.slice(0, 100)}
-            </span>{/if}
-        </summary>
-        <div class="columns">
-          <div class="field">
-            <span>Code</span>
-            <pre class="code">{row.code}</pre>
-          </div>
-          <div class="field">
-            <span>What the model reads</span>
-            <Tokens {...row} />
-            {#if row.other}<span>{row.summary ? 'What it learns to write' : 'After'}</span>
-              <pre class="code">{row.summary ?? row.other}</pre>{/if}
-            {#if row.plain !== row.summary}<span>The same, with plain summaries</span>
-              <pre class="code">{row.plain}</pre>{/if}
-          </div>
-        </div>
-      </details>
+      <Row {row} />
     {/each}
   </section>
 {/if}
-
-<style>
-  summary {
-    overflow-wrap: anywhere;
-    font-weight: 400;
-  }
-  .about {
-    font-size: 0.9rem;
-  }
-</style>

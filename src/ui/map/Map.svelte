@@ -1,9 +1,12 @@
 <script lang="ts">
   import type { EncoderChoice, Method } from '../../map/space';
+  import { isShipped } from '../../storage/modelRecords';
   import { trainedName, type Run } from '../../training/run';
   import { count } from '../format';
-  import { library } from '../library.svelte';
+  import { kept } from '../kept.svelte';
+  import { describeRun, library } from '../library.svelte';
   import Heading from '../parts/Heading.svelte';
+  import Missing from '../parts/Missing.svelte';
   import Select from '../parts/Select.svelte';
   import { goTo, route } from '../route.svelte';
   import { session } from '../session.svelte';
@@ -11,14 +14,27 @@
   import Replay from './Replay.svelte';
 
   const MOST_PANELS = 4;
+  const OWN_DATA = 'run';
   const runs = $derived((session.runs ?? []).filter(({ models }) => models.length > 0));
+  const last = kept<{ query: Partial<Record<string, string>> }>('map choices', { query: {} });
+  const isLinked = $derived(Object.keys(route.query).length > 0);
+  const asked = $derived(isLinked ? route.query : last.query);
+  const run = $derived(runs.find(({ id }) => id === asked.run));
   const choices = $derived({
-    data: { label: 'Data', choices: library.sources },
+    data: {
+      label: 'Data',
+      choices: [...(run ? [{ value: OWN_DATA, label: "The run's own" }] : []), ...library.sources],
+    },
     run: {
       label: 'Encoders',
       choices: [
+        { value: 'encoder', label: "The lab's encoder" },
         { value: 'starter', label: 'Starter model' },
-        ...runs.map(({ id, experiment }) => ({ value: id, label: experiment.name })),
+        ...runs.map((one) => ({
+          value: one.id,
+          label: one.experiment.name,
+          detail: describeRun(one),
+        })),
         ...library.folders,
         ...library.writers.filter(({ value }) => value.startsWith('stage:')),
       ],
@@ -36,11 +52,24 @@
     Object.fromEntries(
       Object.entries(choices).map(([key, { choices: all }]) => [
         key,
-        (all.find(({ value }) => value === route.query[key]) ?? all[0]).value,
+        (all.find(({ value }) => value === asked[key]) ?? all[0]).value,
       ]),
     ),
   );
-  const run = $derived(runs.find(({ id }) => id === chosen.run));
+  const missing = $derived.by(() => {
+    const isGone = (key: string) =>
+      isLinked && ![undefined, OWN_DATA, chosen[key]].includes(asked[key]);
+    if (isGone('run')) return 'run or model';
+    return isGone('data') ? 'data set' : undefined;
+  });
+  const source = $derived(
+    run && chosen.data === OWN_DATA
+      ? { stage: run.stages[0].id ?? '' }
+      : library.sourceOf(chosen.data),
+  );
+  $effect(() => {
+    if (isLinked && !missing) last.query = { ...route.query };
+  });
 
   function encodersOf({ id, experiment, models }: Run): EncoderChoice[] {
     const own = models.some(({ decoder }) => !decoder)
@@ -65,7 +94,7 @@
       ? encodersOf(run)
       : [
           alone,
-          ...(chosen.run === 'starter'
+          ...(isShipped(chosen.run)
             ? [{ ...alone, label: 'Untrained weights', untrained: 1 }]
             : []),
         ],
@@ -74,28 +103,27 @@
 
 <Heading
   title="Embedding map"
-  about="Each point is a function. Point at one for its code, click for its neighbours, and drag with Shift to lasso."
+  about="Each point is a function. Drag to move, and drag with Shift to lasso."
 />
 <div class="row fields">
   {#each Object.entries(choices) as [key, select] (key)}
     <Select
       {...select}
-      bind:value={() => chosen[key], (value) => goTo('map', { ...chosen, [key]: value })}
+      bind:value={
+        () => (missing && asked[key] ? asked[key] : chosen[key]),
+        (value) => goTo('map', { ...chosen, [key]: value })
+      }
     />
   {/each}
 </div>
-{#key JSON.stringify(chosen)}
-  <Panels
-    request={[
-      library.sourceOf(chosen.data),
-      Number(chosen.points),
-      encoders,
-      chosen.method as Method,
-    ]}
-  />
-  <div class="columns">
-    {#each run?.stages ?? [] as { key, title, frames } (key)}
-      {#if frames && frames.length > 1}<Replay {title} {frames} />{/if}
-    {/each}
-  </div>
-{/key}
+{#if missing}<Missing what={missing} />{:else}{#key JSON.stringify(chosen)}
+    <Panels
+      subject={alone.label}
+      request={[source, Number(chosen.points), encoders, chosen.method as Method]}
+    />
+    <div class="columns">
+      {#each run?.stages ?? [] as { key, title, frames } (key)}
+        {#if frames && frames.length > 1}<Replay {title} {frames} />{/if}
+      {/each}
+    </div>
+  {/key}{/if}

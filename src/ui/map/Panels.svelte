@@ -1,107 +1,99 @@
 <script lang="ts">
   import { onMount } from 'svelte';
-  import Chart from '../parts/Chart.svelte';
-  import { colourOf, histogram, type Series } from '../parts/chart';
+  import { counted } from '../format';
+  import Pager from '../parts/Pager.svelte';
   import Status from '../parts/Status.svelte';
-  import { Atlas, type Panel } from './atlas.svelte';
+  import { Atlas } from './atlas.svelte';
+  import Distances from './Distances.svelte';
   import Inspector from './Inspector.svelte';
+  import PointList from './PointList.svelte';
   import Scatter from './Scatter.svelte';
+  import Toolbar from './Toolbar.svelte';
 
-  const { request }: { request: Parameters<Atlas['open']> } = $props();
+  const { request, subject }: { request: Parameters<Atlas['open']>; subject: string } = $props();
+  const PAGE_SIZE = 10;
   const atlas = new Atlas();
-  let lassoing = $state(false);
-  let turn = 0;
+  // A new selection begins at its first page.
+  let page = $derived((void atlas.matches, 0));
   onMount(() => atlas.open(...request));
-
-  function distances({ positives, negatives }: Panel): Series[] {
-    const most = Math.max(0.01, ...positives, ...negatives);
-    return [
-      { name: 'positives', colour: colourOf(2), mark: 'bars', points: histogram(positives, most) },
-      { name: 'negatives', colour: colourOf(5), mark: 'bars', points: histogram(negatives, most) },
-    ];
-  }
-
-  const byEdit = ({ positives }: Panel): Series[] => [
-    {
-      name: '',
-      colour: colourOf(0),
-      mark: 'dots',
-      points: atlas.triplets.map(({ editSize = 0 }, at) => [100 * editSize, positives[at]]),
-    },
-  ];
 </script>
 
-<div class="row">
-  <input
-    type="search"
-    aria-label="Search the map"
-    placeholder="Search names and code"
-    bind:value={atlas.query}
-  />
-  <select aria-label="Colour" bind:value={atlas.colourBy}>
-    <option value="project">Colour by project</option>
-    <option value="cluster">Colour by cluster</option>
-  </select>
-  <button aria-pressed={lassoing} onclick={() => (lassoing = !lassoing)}>Lasso</button>
-  {#if atlas.lassoed}<button onclick={() => (atlas.lassoed = undefined)}>
-      Clear the lasso
-    </button>{/if}
-  <button
-    disabled={atlas.triplets.length === 0 || atlas.panels.length === 0}
-    onclick={() => atlas.look(atlas.triplets[turn++ % atlas.triplets.length].anchor)}
-  >
-    Show a triplet
-  </button>
-  {#if atlas.colourBy === 'project'}
-    {#each atlas.projects as project, index (project)}<span class="quiet">
-        <span aria-hidden="true" class="swatch" style:background={colourOf(index)}></span>
-        {project || 'no project'}
-      </span>{/each}
-  {/if}
-</div>
-<Status job={atlas.job} />
-
-<div class="columns">
-  {#each atlas.panels as { label }, index (index)}
-    <section class="card">
-      <h2>{label}</h2>
-      <Scatter
-        label="Map under {label}"
-        scene={atlas.sceneOf(index)}
-        {lassoing}
-        onhover={(point) => (atlas.hovered = point)}
-        onchoose={(point) => atlas.look(point)}
-        onlasso={(points) => (atlas.lassoed = points)}
-      />
-    </section>
-  {/each}
-</div>
+<Toolbar {atlas} />
+<Status query={atlas.opening} />
+{#if atlas.asking.error}<Status query={atlas.asking} />{/if}
 
 {#if atlas.panels.length > 0}
-  <Inspector {atlas} />
-  {#if atlas.triplets.length > 0}
-    <section class="card">
-      <h2>Distances from an anchor</h2>
-      <div class="columns">
-        {#each atlas.panels as panel (panel)}
-          <div class="stack">
-            <Chart title={panel.label} across="cosine distance" series={distances(panel)} />
-            {#if atlas.triplets[0].editSize !== undefined}<Chart
-                title="{panel.label}: distance from old to new"
-                across="size of the edit, %"
-                series={byEdit(panel)}
-              />{/if}
-          </div>
-        {/each}
-      </div>
-    </section>
-  {/if}
+  <div class="layout">
+    <div class="columns" style:--least="19rem">
+      {#each atlas.panels as { label }, index (index)}
+        {const neighbours = $derived(atlas.focus?.neighbours.at(index))}
+        <section class="card">
+          <h2>{label}</h2>
+          <Scatter
+            label="Map under {label}"
+            scene={atlas.sceneOf(index)}
+            lassoing={atlas.isLassoing}
+            titleOf={(point) => atlas.titleOf(point)}
+            onhover={(point) => (atlas.hovered = point)}
+            onchoose={(point) => atlas.look(point)}
+            onlasso={(points) => (atlas.lassoed = points)}
+          />
+          {#if neighbours}
+            <section aria-label="Neighbours under {label}">
+              <p class="quiet">Nearest by cosine distance, in the original space</p>
+              <PointList
+                {atlas}
+                entries={neighbours.map(({ point, distance }) => ({
+                  point,
+                  figure: distance.toFixed(3),
+                }))}
+              />
+            </section>
+          {/if}
+        </section>
+      {/each}
+      {#if atlas.matches}
+        <section class="card" aria-label="Matches">
+          <h2>{counted(atlas.matches.length, 'function')} picked out</h2>
+          <PointList
+            {atlas}
+            entries={atlas.matches
+              .slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE)
+              .map((point) => ({ point, figure: atlas.points[point].project }))}
+          />
+          <Pager bind:page total={atlas.matches.length} size={PAGE_SIZE} />
+        </section>
+      {/if}
+      {#if atlas.triplet}
+        <section class="card" aria-label="Triplet">
+          <h2>Its triplet</h2>
+          <PointList
+            {atlas}
+            entries={[
+              { point: atlas.triplet.positive, figure: 'positive: green line' },
+              { point: atlas.triplet.negative, figure: 'negative: red line' },
+            ]}
+          />
+        </section>
+      {/if}
+    </div>
+    <Inspector {atlas} />
+  </div>
+  {#if atlas.triplets.length > 0}<Distances {atlas} {subject} />{/if}
 {/if}
 
 <style>
-  .swatch {
-    display: inline-block;
-    width: 0.65em;
-    height: 0.65em;
+  .layout {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) min(26rem, 38%);
+    gap: 0.8rem;
+    align-items: start;
+  }
+  @media (width < 50rem) {
+    .layout {
+      display: flex;
+      flex-direction: column;
+      align-items: stretch;
+    }
   }
 </style>

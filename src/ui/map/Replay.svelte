@@ -1,7 +1,7 @@
 <!-- The space of held-out pairs, moving as an encoder trains. -->
 <script lang="ts">
   import type { StageView } from '../../training/run';
-  import { colourOf } from '../parts/chart';
+  import { colourOf } from '../charts/series';
   import Scatter from './Scatter.svelte';
 
   const { title, frames }: { title: string; frames: NonNullable<StageView['frames']> } = $props();

@@ -7,17 +7,19 @@
     scene: Scene;
     /** Whether dragging draws a lasso, as it always does with Shift. */
     lassoing?: boolean;
+    titleOf?: (point: number) => string;
     onhover?: (point: number | undefined) => void;
     onchoose?: (point: number | undefined) => void;
     onlasso?: (points: number[]) => void;
   }
 
-  const { label, scene, lassoing = false, onhover, onchoose, onlasso }: Props = $props();
+  const { label, scene, lassoing = false, titleOf, onhover, onchoose, onlasso }: Props = $props();
   const camera = new Camera();
   let canvas: HTMLCanvasElement;
   let [width, height] = $state([0, 0]);
   let drag: { lasso: boolean; trail: Place[] } | undefined;
   let frame = 0;
+  let tip = $state<{ text: string; place: Place }>();
   const extent = $derived(scene.extent ?? scene.layout);
 
   function paint(): void {
@@ -40,6 +42,11 @@
 
   const placeOf = ({ offsetX, offsetY }: MouseEvent): Place => [offsetX, offsetY];
 
+  function hover(point: number | undefined, place: Place = [0, 0]): void {
+    tip = point !== undefined && titleOf ? { text: titleOf(point), place } : undefined;
+    onhover?.(point);
+  }
+
   function onpointerdown(event: PointerEvent): void {
     canvas.setPointerCapture(event.pointerId);
     drag = { lasso: lassoing || event.shiftKey, trail: [placeOf(event)] };
@@ -47,7 +54,8 @@
 
   function onpointermove(event: PointerEvent): void {
     const place = placeOf(event);
-    if (!drag) return onhover?.(pointNear(camera, scene.layout, place));
+    if (!drag) return hover(pointNear(camera, scene.layout, place), place);
+    tip = undefined;
     const [x, y] = drag.trail[drag.trail.push(place) - 2];
     if (!drag.lasso) camera.pan(place[0] - x, place[1] - y);
     paint();
@@ -85,24 +93,53 @@
   }
 </script>
 
-<canvas
-  bind:this={canvas}
-  bind:clientWidth={width}
-  bind:clientHeight={height}
-  tabindex="0"
-  aria-label="{label}. Arrow keys move, plus and minus zoom, and zero resets."
-  {onpointerdown}
-  {onpointermove}
-  {onpointerup}
-  onpointerleave={() => onhover?.(undefined)}
-  {onwheel}
-  {onkeydown}
-></canvas>
+<div>
+  <canvas
+    bind:this={canvas}
+    bind:clientWidth={width}
+    bind:clientHeight={height}
+    tabindex="0"
+    aria-label="{label}. Arrow keys move, plus and minus zoom, and zero resets."
+    {onpointerdown}
+    {onpointermove}
+    {onpointerup}
+    onpointerleave={() => hover(undefined)}
+    {onwheel}
+    {onkeydown}
+  ></canvas>
+  {#if tip}
+    <!-- It slides from the pointer's right to its left across the map, and so stays inside. -->
+    <code
+      role="tooltip"
+      style:left="{tip.place[0]}px"
+      style:top="{tip.place[1]}px"
+      style:translate="{(-100 * tip.place[0]) / width}% -150%"
+    >
+      {tip.text}
+    </code>
+  {/if}
+</div>
 
 <style>
+  div {
+    position: relative;
+  }
+  code {
+    position: absolute;
+    max-width: 100%;
+    padding: 0 0.4rem;
+    overflow: hidden;
+    border-radius: 4px;
+    background: var(--text);
+    color: var(--card);
+    text-overflow: ellipsis;
+    white-space: nowrap;
+    pointer-events: none;
+  }
   canvas {
+    display: block;
     width: 100%;
-    height: 22rem;
+    height: min(22rem, 45vh);
     border-radius: 7px;
     background: var(--sunken);
     cursor: crosshair;

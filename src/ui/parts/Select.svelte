@@ -12,7 +12,7 @@
   <span>{label}</span>
   <select bind:value>
     {#each choices as choice (choice.value)}<option value={choice.value}>
-        {choice.label}
+        {choice.label}{choice.detail ? ` · ${choice.detail}` : ''}
       </option>{/each}
   </select>
 </label>

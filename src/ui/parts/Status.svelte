@@ -1,14 +1,11 @@
 <script lang="ts">
-  import type { Job } from '../job.svelte';
+  import type { Query } from '../query.svelte';
 
-  const { job, cancellable = false }: { job: Job; cancellable?: boolean } = $props();
+  const { query }: { query: Query } = $props();
 </script>
 
-{#if job.error}
-  <p class="error" role="alert">{job.error}</p>
-{:else if job.doing}
-  <p class="row quiet" role="status">
-    {job.doing}…
-    {#if cancellable}<button class="small" onclick={() => job.cancel()}>Cancel</button>{/if}
-  </p>
+{#if query.error}
+  <p class="error" role="alert">{query.error}</p>
+{:else if query.doing}
+  <p class="quiet" role="status">{query.doing}…</p>
 {/if}

@@ -45,6 +45,10 @@
         </button>{SPACE}
       {/each}
     </p>
+    {#if answer.functions > 1}<p class="notice">
+        This is about <code>{answer.name}</code>, the first of {answer.functions} functions here. Project
+        documents them all.
+      </p>{/if}
     {#if answer.withheld}<p class="notice">
         A project's review would leave this out, for {answer.withheld}.
       </p>{/if}

@@ -1,8 +1,10 @@
 <script lang="ts">
   import type { Decoding } from '../../decoding/settings';
+  import { kept } from '../kept.svelte';
   import { library } from '../library.svelte';
   import AddModel from '../parts/AddModel.svelte';
   import Heading from '../parts/Heading.svelte';
+  import Missing from '../parts/Missing.svelte';
   import WriterOffer from '../parts/WriterOffer.svelte';
   import { toggled } from '../parts/toggled';
   import { route } from '../route.svelte';
@@ -17,10 +19,17 @@
     { key: 'repetitionPenalty', label: 'Repetition penalty', min: 1, max: 3, step: 0.05 },
   ] as const;
 
-  let chosen = $state(
-    route.query.models?.split(',').slice(0, MOST_MODELS) ?? [library.usualWriter],
-  );
-  let decoding = $state<Partial<Decoding>>({});
+  const view = kept('playground', {
+    chosen: [library.usualWriter],
+    decoding: {} as Partial<Decoding>,
+    link: '',
+  });
+  const isOffered = (name: string) => library.writers.some(({ value }) => value === name);
+  const linked = route.query.models?.split(',').slice(0, MOST_MODELS);
+  if (linked && view.link !== linked.join())
+    Object.assign(view, { chosen: linked, link: linked.join() });
+  else if (!linked && !view.chosen.some(isOffered)) view.chosen = [library.usualWriter];
+  const { chosen, decoding } = $derived(view);
   const models = $derived(library.writers.filter(({ value }) => chosen.includes(value)));
 </script>
 
@@ -31,18 +40,22 @@
   <Quickstart />
 </Heading>
 
-<WriterOffer onready={() => (chosen = ['writer', ...chosen].slice(0, MOST_MODELS))} />
+<WriterOffer onready={() => (view.chosen = ['writer', ...chosen].slice(0, MOST_MODELS))} />
 
-{#if library.writers.length > 1}
+{#if linked && !linked.every(isOffered)}<Missing what="model" />{/if}
+{#if library.writers.length > 1 || models.length === 0}
   <div class="row" role="group" aria-label="Models">
-    {#each library.writers as { value, label } (value)}
+    {#each library.writers as { value, label, detail } (value)}
       <label>
         <input
           type="checkbox"
-          bind:checked={() => chosen.includes(value), (on) => (chosen = toggled(chosen, value, on))}
+          bind:checked={
+            () => chosen.includes(value), (on) => (view.chosen = toggled(chosen, value, on))
+          }
           disabled={models.length >= MOST_MODELS && !chosen.includes(value)}
         />
         {label}
+        {#if detail}<span class="quiet">{detail}</span>{/if}
       </label>
     {/each}
   </div>
@@ -52,7 +65,7 @@
   <summary>Try a pretrained model</summary>
   <AddModel
     onadd={(name) =>
-      (chosen = [...chosen.filter((other) => other !== name), name].slice(-MOST_MODELS))}
+      (view.chosen = [...chosen.filter((other) => other !== name), name].slice(-MOST_MODELS))}
   />
 </details>
 
@@ -81,7 +94,7 @@
           />
           Stop early
         </label>
-        <button class="small" onclick={() => (decoding = {})}>Use each model's own</button>
+        <button class="small" onclick={() => (view.decoding = {})}>Use each model's own</button>
       </div>
     </details>
   {/snippet}

@@ -5,11 +5,12 @@
   import type { Decoding } from '../../decoding/settings';
   import { messageOf } from '../../errors';
   import type { Explanation, Mark } from '../../writing/explain';
+  import { kept } from '../kept.svelte';
   import type { Choice } from '../library.svelte';
   import { useWriter } from '../writing';
   import Answer from './Answer.svelte';
   import Editor from './Editor.svelte';
-  import { draft, EXAMPLES } from './examples';
+  import { EXAMPLES } from './examples';
 
   const {
     models,
@@ -19,7 +20,7 @@
     $props();
   const TYPING_MILLISECONDS = 120;
   const write = useWriter();
-  let text = $state(draft.text);
+  const draft = kept('function', { text: EXAMPLES['Load settings'] });
   let marks = $state.raw<Mark[]>([]);
   let answers = $state.raw<Partial<Record<string, Explanation | string>>>({});
   /** The docstring that a model is in the middle of. */
@@ -51,7 +52,7 @@
   }
 
   $effect(() => {
-    const asked = [++newest, (draft.text = text), JSON.parse(request)] as Parameters<typeof ask>;
+    const asked = [++newest, draft.text, JSON.parse(request)] as Parameters<typeof ask>;
     marks = [];
     const timer = setTimeout(() => void ask(...asked), newest === 1 ? 0 : TYPING_MILLISECONDS);
     return () => clearTimeout(timer);
@@ -62,12 +63,16 @@
   <div class="card">
     <div class="row" role="group" aria-label="Examples">
       {#each Object.entries(EXAMPLES) as [name, code] (name)}
-        <button class="small" aria-pressed={text === code} onclick={() => (text = code)}>
+        <button
+          class="small"
+          aria-pressed={draft.text === code}
+          onclick={() => (draft.text = code)}
+        >
           {name}
         </button>
       {/each}
     </div>
-    <Editor bind:text {marks} />
+    <Editor bind:text={draft.text} {marks} />
     <p class="quiet">Point at a word of a summary to see the code that it attended to.</p>
     {@render children?.(typeof first === 'object' ? first.decoding : undefined)}
   </div>

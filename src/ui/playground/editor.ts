@@ -33,10 +33,16 @@ const colours = HighlightStyle.define([
 ]);
 
 const theme = EditorView.theme({
-  '&': { background: 'var(--sunken)', borderRadius: '7px', fontSize: '0.88rem' },
+  // A long function scrolls inside it, so that its summary stays on the screen.
+  '&': {
+    maxHeight: 'max(9rem, min(24rem, 100vw - 13rem, 100vh - 23rem))',
+    background: 'var(--sunken)',
+    borderRadius: '7px',
+    fontSize: '0.88rem',
+  },
   '&.cm-focused': { outline: '2px solid var(--accent)' },
   '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.6' },
-  '.cm-content': { minHeight: '15rem', padding: '0.6rem 0' },
+  '.cm-content': { minHeight: '9rem', padding: '0.6rem 0' },
   '.cm-gutters': {
     background: 'none',
     border: 'none',

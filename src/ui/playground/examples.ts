@@ -28,6 +28,3 @@ export const EXAMPLES: Record<string, string> = {
         return False
 `,
 };
-
-/** Kept while the page is open, so that a visit to another screen loses nothing. */
-export const draft = { text: EXAMPLES['Load settings'] };

@@ -7,28 +7,32 @@
   import { isTaken } from '../../writing/review';
   import { judgeFineTuning } from '../../writing/verdict';
   import { describeWithheld } from '../../writing/withheld';
-  import { count, describeProgress, duration } from '../format';
+  import { count, duration } from '../format';
+  import { jobs } from '../jobs.svelte';
   import { library } from '../library.svelte';
   import Drop from '../parts/Drop.svelte';
   import Figures from '../parts/Figures.svelte';
   import Heading from '../parts/Heading.svelte';
+  import JobStatus from '../parts/JobStatus.svelte';
   import Pick from '../parts/Pick.svelte';
   import Problems from '../parts/Problems.svelte';
   import Select from '../parts/Select.svelte';
-  import Status from '../parts/Status.svelte';
+
   import Table from '../parts/Table.svelte';
   import WriterOffer from '../parts/WriterOffer.svelte';
   import { linkTo } from '../route.svelte';
   import { session } from '../session.svelte';
+  import { savePatch, writeToFolder } from './delivery';
   import Files from './Files.svelte';
+  import { actOnVerdict, fineTune } from './fineTuning';
   import { canWriteFolders } from './folder';
   import Queue from './Queue.svelte';
-  import { Reviewer } from './reviewer.svelte';
+  import { chosen, reviewer } from './reviewer.svelte';
 
   const STYLE_NAMES = { google: 'Google', numpy: 'NumPy', sphinx: 'Sphinx' };
   const MINUTES = [5, 10, 20, 40, 80, 180];
-  const reviewer = new Reviewer();
-  let minutes = $state('20');
+  const latest = $derived(jobs.ofKind('review').at(0));
+  const isBusy = $derived(jobs.isRunning('review'));
   const review = $derived(reviewer.review);
   const taken = $derived(reviewer.queue.filter(({ suggestion }) => isTaken(suggestion)).length);
   const rejected = $derived(
@@ -37,9 +41,10 @@
   const changed = $derived(reviewer.queue.filter(({ suggestion }) => suggestion.changed).length);
   const leftAlone = $derived(describeLeftAlone(review?.leftAlone ?? {}));
   const run = $derived(session.runs?.find(({ id }) => id === review?.run));
-  onMount(() => {
-    void reviewer.resume();
-    return () => reviewer.close();
+  const unread = $derived(review?.problems.some(({ kind }) => kind === 'broken'));
+  onMount(() => void reviewer.resume());
+  $effect(() => {
+    if (review && run) void actOnVerdict(review, run);
   });
 </script>
 
@@ -51,22 +56,19 @@
   <Pick label="Open a folder" folder onpick={(picked) => reviewer.open(picked)} />
   <button
     class="primary"
-    disabled={taken === 0 || !!reviewer.job.doing}
-    onclick={() => review && reviewer.savePatch(review)}
+    disabled={taken === 0 || isBusy}
+    onclick={() => review && savePatch(review)}
   >
     Download the patch
   </button>
   {#if canWriteFolders}
-    <button
-      disabled={taken === 0 || !!reviewer.job.doing}
-      onclick={() => review && reviewer.writeToFolder(review)}
-    >
+    <button disabled={taken === 0 || isBusy} onclick={() => review && writeToFolder(review)}>
       Write to the folder
     </button>
   {/if}
 </Heading>
-<Status job={reviewer.job} />
-{#if reviewer.outcome}<p class="notice" role="status">{reviewer.outcome}</p>{/if}
+<JobStatus kinds={['review']} />
+{#if latest?.state === 'done' && latest.note}<p class="notice" role="status">{latest.note}</p>{/if}
 <WriterOffer onready={() => review?.model === 'starter' && reviewer.useModel('writer')} />
 
 {#if review}
@@ -93,11 +95,11 @@
         <Select
           label="Time to fine-tune"
           choices={MINUTES.map((value) => ({ value: String(value), label: duration(60 * value) }))}
-          bind:value={minutes}
+          bind:value={chosen.minutes}
         />
         <button
-          disabled={!!session.active || !!reviewer.job.doing}
-          onclick={() => reviewer.fineTune(review, Number(minutes))}
+          disabled={!!session.active || jobs.isRunning('review', 'fine-tuning')}
+          onclick={() => fineTune(review, Number(chosen.minutes))}
         >
           Fine-tune on its docstrings
         </button>
@@ -115,10 +117,13 @@
     </div>
     {#if run && !run.report}<p class="quiet">
         <a href={linkTo(`runs/${run.id}`)}>Fine-tuning is {run.status}.</a>
-        {run.status === 'running' ? describeProgress(run) : ''}
+        {['running', 'paused'].includes(run.status)
+          ? ''
+          : 'Resume it there, and its model takes over if it is better.'}
       </p>{/if}
     {#if run?.report}<p>{judgeFineTuning(run.report).text}</p>{/if}
-    <Status job={reviewer.writing} />
+    <JobStatus kinds={['fine-tuning']} />
+    <JobStatus kinds={['suggestions']} />
     {#if leftAlone}<p class="quiet">
         {leftAlone} Change that under <code>[tool.docstring-lab]</code> in pyproject.toml.
       </p>{/if}
@@ -127,7 +132,7 @@
         <p class="quiet">{describeWithheld(reviewer.withheld)}</p>
         {#if reviewer.withheld.some(({ withheld }) => withheld === 'low confidence')}
           <label>
-            <input type="checkbox" bind:checked={reviewer.showsUnsure} /> Review those of low confidence
+            <input type="checkbox" bind:checked={chosen.showsUnsure} /> Review those of low confidence
             too
           </label>
         {/if}
@@ -143,11 +148,15 @@
       }}
     />{/if}
   {#if reviewer.queue.length > 0}
-    <Queue {reviewer} />
+    <Queue />
   {:else if reviewer.missing + reviewer.outdated === 0}
-    <p class="notice">Everything here that needs a docstring has one.</p>
+    <p class="notice">
+      {unread
+        ? 'Some of the code could not be read, as listed above. Nothing else lacks a docstring.'
+        : 'Everything here that needs a docstring has one.'}
+    </p>
   {/if}
-  {#if reviewer.writing.doing && reviewer.streamed}
+  {#if jobs.isRunning('suggestions') && reviewer.streamed}
     {const { gap, draft } = $derived(reviewer.streamed)}
     <section class="card" aria-label="Being written" aria-busy="true">
       <h2>Writing {gap.name}</h2>

@@ -6,20 +6,20 @@
   import { docstringFor, placesIn } from '../../writing/gaps';
   import type { Suggestion } from '../../writing/review';
   import { percent } from '../format';
+  import { kept } from '../kept.svelte';
   import Pager from '../parts/Pager.svelte';
   import Scroll from '../parts/Scroll.svelte';
-  import type { Reviewer } from './reviewer.svelte';
+  import { reviewer } from './reviewer.svelte';
 
-  const { reviewer }: { reviewer: Reviewer } = $props();
   const SIZE = 10;
   const queue = $derived(reviewer.queue);
-  let key = $state<string>();
+  const reading = kept<{ key?: string }>('suggestion', {});
   /** What is being typed, by function. It waits there until it is saved or cancelled. */
-  const drafts = $state<Partial<Record<string, Required<Wording>>>>({});
+  const drafts = kept<Partial<Record<string, Required<Wording>>>>('edits', {});
   let form = $state<HTMLFormElement>();
   const focusForm = () => form?.querySelector('input')?.focus();
 
-  const chosen = $derived(queue.findIndex((item) => item.key === key));
+  const chosen = $derived(queue.findIndex((item) => item.key === reading.key));
   const place = $derived(
     chosen >= 0
       ? chosen
@@ -35,22 +35,22 @@
 
   // Suggestions that are still arriving must not change the one that is being read.
   $effect(() => {
-    if (chosen < 0) key = item.key;
+    if (chosen < 0) reading.key = item.key;
   });
 
   function move(to: number): void {
-    key = queue[Math.max(0, Math.min(queue.length - 1, to))].key;
+    reading.key = queue[Math.max(0, Math.min(queue.length - 1, to))].key;
   }
 
   function decide(decision: Suggestion['decision'], wording: Wording = item.suggestion): void {
     if (decision !== 'rejected' && !wording.text.trim()) return;
-    const kept =
+    const final =
       decision === 'accepted' && item.suggestion.decision === 'edited' ? 'edited' : decision;
     drafts[item.key] = undefined;
     void reviewer.decide(item.key, {
       ...item.suggestion,
       ...wording,
-      decision: kept,
+      decision: final,
       changed: false,
     });
     if (decision) move(place + 1);
@@ -70,7 +70,7 @@
     e: edit,
     j: () => move(place + 1),
     k: () => move(place - 1),
-    u: () => (key = reviewer.undo() ?? key),
+    u: () => (reading.key = reviewer.undo() ?? reading.key),
   };
 
   function onkeydown(event: KeyboardEvent): void {
@@ -85,7 +85,7 @@
       if (!presses && /^(.|Backspace|Enter)$/u.test(event.key)) focusForm();
       return;
     }
-    const action = KEYS[event.key];
+    const action = KEYS[event.key.toLowerCase()];
     if (!action) return;
     // A drop-down that still has the focus would take the letter for a choice.
     event.preventDefault();

@@ -1,9 +1,8 @@
-// The state of the project screen: one review, its suggestions as they arrive, and each decision.
+// The state of the project screen, which outlasts it: one review, its suggestions as they arrive, and each decision.
 import { proxy } from 'comlink';
 import type { Picked } from '../../../workers/setup';
 import { readLines } from '../../storage/files';
 
-import { trainedName } from '../../training/run';
 import {
   inStyle,
   reviews,
@@ -12,30 +11,31 @@ import {
   type Suggestion,
 } from '../../writing/review';
 import type { Draft } from '../../writing/drafting';
-import { judgeFineTuning } from '../../writing/verdict';
-import { download } from '../files';
+
 import { count } from '../format';
-import { Job } from '../job.svelte';
+import { jobs, type Job } from '../jobs.svelte';
+import { kept } from '../kept.svelte';
 import { library } from '../library.svelte';
-import { session } from '../session.svelte';
+import { linkTo } from '../route.svelte';
 import { settings } from '../settings.svelte';
 import { inWorker } from '../workers';
-import { pickFolderToWrite, writeChanges } from './folder';
 
 const isWanted = (suggestion?: Suggestion) =>
   !suggestion || (suggestion.stale === true && !suggestion.decision);
 
-export class Reviewer {
-  readonly job = new Job();
-  readonly writing = new Job();
+export const chosen = kept('project', { name: '', minutes: '20', showsUnsure: false });
+
+export const reviewJob = (
+  title: string,
+  work: (job: Job) => Promise<string | undefined>,
+): Promise<void> => jobs.run({ kind: 'review', title, link: linkTo('project') }, work);
+
+class Reviewer {
   review = $state.raw<Review>();
   names = $state.raw<string[]>([]);
   /** The docstring that is being written. */
   streamed = $state.raw<{ gap: KeyedGap; draft: Draft }>();
-  /** Whether the queue has the summaries that are under the model's threshold of confidence. */
-  showsUnsure = $state(false);
-  /** Of the last writing to the folder. */
-  outcome = $state<string>();
+
   private storedGaps = $state.raw<KeyedGap[]>([]);
   private readonly style = $derived(this.review?.style ?? 'google');
   private readonly gaps = $derived(this.storedGaps.map((gap) => inStyle(gap, this.style)));
@@ -46,10 +46,6 @@ export class Reviewer {
 
   constructor() {
     this.tabs.onmessage = ({ data }) => data === this.review?.name && void this.reload();
-  }
-
-  close(): void {
-    this.tabs.onmessage = null;
   }
 
   get canUndo(): boolean {
@@ -68,7 +64,7 @@ export class Reviewer {
     this.written
       .filter(
         ({ suggestion: { withheld, decision } }) =>
-          !withheld || decision || (this.showsUnsure && withheld === 'low confidence'),
+          !withheld || decision || (chosen.showsUnsure && withheld === 'low confidence'),
       )
       .sort((a, b) => b.suggestion.confidence - a.suggestion.confidence),
   );
@@ -89,25 +85,25 @@ export class Reviewer {
   }
 
   /** Goes back to a stored review: the one of this name, or the latest, or else the example. */
-  resume(name?: string): Promise<void> {
-    return this.job.run('Opening', async (signal) => {
-      const stored = (await reviews.entries())
-        .map(([, review]) => review)
-        .sort((a, b) => b.openedAt - a.openedAt);
-      await this.show(
-        stored.find((review) => review.name === name) ??
-          stored.at(0) ??
-          (await inWorker('data', (api) => api.openReview(), signal)),
-      );
-    });
+  async resume(name = chosen.name): Promise<void> {
+    const stored = (await reviews.entries())
+      .map(([, review]) => review)
+      .sort((a, b) => b.openedAt - a.openedAt);
+    const found = stored.find((review) => review.name === name) ?? stored.at(0);
+    if (jobs.isRunning('review')) return;
+    if (!found) return this.open();
+    if (found.name !== this.review?.name || !jobs.isRunning('suggestions')) await this.show(found);
   }
 
-  open(picked: Picked[]): Promise<void> {
-    this.writing.cancel();
-    return this.job.run('Reading the folder', async (signal) => {
+  /** Without a folder, the example. */
+  open(picked?: Picked[]): Promise<void> {
+    jobs.stop('suggestions');
+    const name = picked?.[0].path.split('/')[0] ?? 'the example project';
+    return reviewJob(`Reading ${name}`, async ({ signal }) => {
       const review = await inWorker('data', (api) => api.openReview(picked), signal);
       this.tabs.postMessage(review.name);
       await this.show(review);
+      return undefined;
     });
   }
 
@@ -120,7 +116,9 @@ export class Reviewer {
     if (this.review?.name === name) this.review = apply(this.review);
     await reviews
       .update(name, apply)
-      .catch((error: unknown) => this.job.run('Saving', () => Promise.reject(error as Error)));
+      .catch((error: unknown) =>
+        reviewJob('Saving a decision', () => Promise.reject(error as Error)),
+      );
     this.tabs.postMessage(name);
   }
 
@@ -140,7 +138,7 @@ export class Reviewer {
 
   /** Suggestions that have not been decided are written again, and stay until they have been. */
   async useModel(model: string, name?: string): Promise<void> {
-    this.writing.cancel();
+    jobs.stop('suggestions');
     const marked = ({ suggestions }: Review) =>
       Object.entries(suggestions).map(
         ([key, old]) => [key, old && { ...old, stale: true }] as const,
@@ -150,64 +148,6 @@ export class Reviewer {
       name,
     );
     void this.write();
-  }
-
-  fineTune(review: Review, minutes: number): Promise<void> {
-    return this.job.run('Fine-tuning', async (signal) => {
-      // Writing would slow both the timing and the run.
-      this.writing.cancel();
-      try {
-        await this.train(review, minutes, signal);
-      } finally {
-        if (!signal.aborted) void this.write();
-      }
-    });
-  }
-
-  private async train(review: Review, minutes: number, signal: AbortSignal): Promise<void> {
-    const dataset = await inWorker('data', (api) => api.trainingPairs(review), signal);
-    await library.refresh();
-    const { backend, hub } = settings;
-    const experiment = await inWorker(
-      'training',
-      (api) => api.planFineTuning(dataset, review.model, minutes, { backend, hub }),
-      signal,
-    );
-    const runId = crypto.randomUUID();
-    await this.change(() => ({ run: runId }), review.name);
-    const run = await session.train(runId, experiment);
-    if (run?.error) throw new Error(run.error);
-    if (run?.report && judgeFineTuning(run.report).isBetter)
-      await this.useModel(trainedName(run, run.models[0]), review.name);
-  }
-
-  savePatch(review: Review): Promise<void> {
-    return this.job.run('Writing the patch', async (signal) => {
-      const { patch, refused } = await this.changesOf(review, signal);
-      if (patch) download('docstrings.patch', patch);
-      if (refused.length > 0) throw new Error(`Not in the patch: ${refused.join('; ')}`);
-    });
-  }
-
-  /** The browser asks for the folder again, as a page that has read one may not write to it. */
-  writeToFolder(review: Review): Promise<void> {
-    this.outcome = undefined;
-    return this.job.run('Writing to the folder', async (signal) => {
-      const folder = await pickFolderToWrite();
-      if (!folder) return;
-      const { changed, refused } = await this.changesOf(review, signal);
-      const faults = await writeChanges(folder, changed);
-      const written = changed.length - faults.length;
-      if (written > 0)
-        this.outcome = `Changed ${count(written)} ${written === 1 ? 'file' : 'files'} in ${folder.name}. Open the folder again to review more.`;
-      if (refused.length + faults.length > 0)
-        throw new Error(`Not written: ${[...refused, ...faults].join('; ')}`);
-    });
-  }
-
-  private async changesOf(review: Review, signal: AbortSignal) {
-    const stored = (await reviews.get(review.name)) ?? review;
-    return inWorker('data', (api) => api.reviewChanges(stored), signal);
   }
 
   private put(key: string, suggestion: Suggestion): Promise<void> {
@@ -227,9 +167,10 @@ export class Reviewer {
   }
 
   private async show(review: Review): Promise<void> {
-    this.writing.cancel();
-    this.replaced = [];
-    this.outcome = undefined;
+    jobs.stop('suggestions');
+    if (review.name !== this.review?.name || review.openedAt !== this.review.openedAt)
+      this.replaced = [];
+    chosen.name = review.name;
     this.storedGaps = await readLines<KeyedGap>(review, 'gaps');
     this.review = review;
     this.names = (await reviews.entries()).map(([name]) => name);
@@ -242,12 +183,18 @@ export class Reviewer {
     void this.write();
   }
 
-  private async write(): Promise<void> {
-    const { review, writing } = this;
+  /** Writes whatever suggestions are lacking, unless a fine-tuning needs the machine. */
+  async write(): Promise<void> {
+    const { review } = this;
     const waiting = this.gaps.filter(({ key }) => isWanted(review?.suggestions[key]));
-    if (!review || waiting.length === 0) return;
+    if (!review || waiting.length === 0 || jobs.isRunning('suggestions', 'fine-tuning')) return;
     this.streamed = undefined;
-    await writing.run('Writing suggestions', (signal) =>
+    const options = {
+      kind: 'suggestions',
+      title: 'Writing suggestions',
+      link: linkTo('project'),
+    } as const;
+    await jobs.run(options, ({ signal, show }) =>
       inWorker(
         'writing',
         async (api) => {
@@ -260,7 +207,7 @@ export class Reviewer {
               .splice(0, batch.length)
               .map(({ key }, index): [string, Suggestion] => [key, batch[index]]);
             if (signal.aborted) return;
-            writing.doing = `Writing suggestions: ${count(waiting.length)} to go`;
+            show(`${count(waiting.length)} to go`, 1 - waiting.length / subjects.length);
             return this.change(
               ({ suggestions }) => ({
                 suggestions: {
@@ -275,9 +222,12 @@ export class Reviewer {
           const { minConfidence } = review;
           const decoding = minConfidence === undefined ? {} : { minConfidence };
           await api.draftAll(review.model, subjects, { decoding }, proxy(take), proxy(watch));
+          return `They are under Project, for ${review.name}.`;
         },
         signal,
       ),
     );
   }
 }
+
+export const reviewer = new Reviewer();

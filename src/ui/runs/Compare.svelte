@@ -1,50 +1,71 @@
+<!-- Several runs on the test rows that they share. The oldest is the reference. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { differences } from '../../training/experiment/differences';
-  import { metricsTable } from '../../training/report/tables';
+  import { comparisonTables, type RunComparison } from '../../training/report/comparisonTables';
   import type { Run } from '../../training/run';
+  import Status from '../parts/Status.svelte';
   import Table from '../parts/Table.svelte';
+  import TableExports from '../parts/TableExports.svelte';
+  import Tabs from '../parts/Tabs.svelte';
+  import { Query } from '../query.svelte';
+  import { inWorker } from '../workers';
   import Curves from './Curves.svelte';
+  import Finding from './Finding.svelte';
+  import TestRows from './TestRows.svelte';
 
   const { runs }: { runs: Run[] } = $props();
-  const arms = $derived(
-    runs.flatMap(
-      ({ experiment, report }) =>
-        report?.arms.map((arm) => ({ ...arm, name: `${experiment.name}: ${arm.name}` })) ?? [],
-    ),
-  );
-  const sameData = $derived(
-    runs.every(
-      ({ report }) =>
-        !report || report.hashes.data === runs.find((run) => run.report)?.report?.hashes.data,
-    ),
-  );
+  const query = new Query();
+  let comparison = $state.raw<RunComparison>();
+  const finished = $derived(runs.filter(({ report }) => report));
+  const subject = $derived(finished.map(({ experiment }) => experiment.name).join(' and '));
   const settings = $derived(
     differences(runs.map(({ experiment }) => experiment)).map(({ path, values }) => [
       path,
       ...values.map((value) => value ?? ''),
     ]),
   );
+
+  // The list of runs is rebuilt often, and only a change of names or ids calls for scoring again.
+  const identity = $derived(subject + finished.map(({ id }) => id).join());
+  $effect(() => {
+    void identity;
+    untrack(() =>
+      query.run('Scoring the rows that they share', async (signal) => {
+        comparison = undefined;
+        if (finished.length > 1)
+          comparison = await inWorker('data', (api) => api.compareRuns(finished), signal);
+      }),
+    );
+  });
 </script>
 
-<Curves {runs} />
-{#if arms.length > 0}
-  <Table
-    table={metricsTable(
-      'Results',
-      arms,
-      sameData
-        ? undefined
-        : 'These runs have different data, so their scores are not directly comparable.',
-    )}
-  />
+<Status {query} />
+{#if comparison}
+  <Finding {subject} differences={comparison.differences} testRows={comparison.rows.length} />
 {/if}
-{#if runs.length > 1}
-  <Table
-    table={{
-      title: 'Settings that differ',
-      header: ['Setting', ...runs.map(({ experiment }) => experiment.name)],
-      rows: settings,
-      note: settings.length > 0 ? undefined : 'None.',
-    }}
-  />
-{/if}
+<Tabs
+  label="Comparison"
+  names={comparison ? ['Scores', 'Test rows', 'Curves', 'Settings'] : ['Curves', 'Settings']}
+>
+  {#snippet children(tab)}
+    {#if tab === 'Curves'}
+      <Curves {runs} />
+    {:else if tab === 'Settings'}
+      <Table
+        table={{
+          title: 'Settings that differ',
+          header: ['Setting', ...runs.map(({ experiment }) => experiment.name)],
+          rows: settings,
+          note: settings.length > 0 ? undefined : 'None.',
+        }}
+      />
+    {:else if comparison && tab === 'Test rows'}
+      <TestRows rows={comparison.rows} {subject} />
+    {:else if comparison}
+      {const tables = $derived(comparisonTables(comparison))}
+      <Table table={tables[0]}><TableExports name="{subject} comparison" {tables} /></Table>
+      <Table table={tables[1]} />
+    {/if}
+  {/snippet}
+</Tabs>

@@ -1,32 +1,39 @@
 <script lang="ts">
   import { trainedName, type Run, type RunModel } from '../../training/run';
   import { download } from '../files';
-  import { Job } from '../job.svelte';
-  import Status from '../parts/Status.svelte';
+  import { jobs } from '../jobs.svelte';
+  import JobStatus from '../parts/JobStatus.svelte';
+  import { linkTo } from '../route.svelte';
   import { settings } from '../settings.svelte';
   import { inWorker } from '../workers';
 
   const { run }: { run: Run } = $props();
-  const job = new Job();
+
   const adapters = $derived(run.models.filter(({ adapter }) => adapter));
   const kindOf = ({ decoder, adapter }: RunModel) =>
     adapter ? 'Adapter' : decoder ? 'Model' : 'Encoder';
 
   function save(model?: RunModel, merge = false): void {
-    void job.run('Packing', async (signal) => {
-      const zip = await inWorker(
-        'archive',
-        (api) =>
-          model
-            ? api.exportModel(trainedName(run, model), settings.hub, { merge })
-            : api.exportRun(run),
-        signal,
-      );
-      download(
-        `${run.experiment.name} ${model?.name ?? 'run'}${model?.decoder === false ? ' encoder' : ''}${merge ? ' merged' : ''}.zip`,
-        zip,
-      );
-    });
+    const name = `${run.experiment.name} ${model?.name ?? 'run'}${model?.decoder === false ? ' encoder' : ''}${merge ? ' merged' : ''}`;
+    const exported = run;
+    void jobs.run(
+      {
+        kind: 'export',
+        title: `Exporting ${name}`,
+        link: linkTo(`runs/${run.id}`, { tab: 'Export' }),
+      },
+      async ({ signal }) => {
+        const zip = await inWorker(
+          'archive',
+          (api) =>
+            model
+              ? api.exportModel(trainedName(exported, model), settings.hub, { merge })
+              : api.exportRun(exported),
+          signal,
+        );
+        return `Saved as ${download(`${name}.zip`, zip)}.`;
+      },
+    );
   }
 </script>
 
@@ -54,5 +61,5 @@
     {#if adapters.length > 0}An adapter is in PEFT's layout and names its base; a merged model
       includes the base.{/if}
   </p>
-  <Status {job} cancellable />
+  <JobStatus kinds={['export']} />
 </section>

@@ -1,30 +1,29 @@
 <script lang="ts">
-  import { sourceName } from '../../data/source';
   import { THESIS_TABLE } from '../../training/report/tables';
   import type { Run } from '../../training/run';
   import { date } from '../format';
+  import { library } from '../library.svelte';
   import Heading from '../parts/Heading.svelte';
   import Scroll from '../parts/Scroll.svelte';
   import Table from '../parts/Table.svelte';
-  import { goTo, linkTo, route } from '../route.svelte';
+  import { toggled } from '../parts/toggled';
+  import { linkTo, linkWith, route } from '../route.svelte';
   import Quickstart from '../train/Quickstart.svelte';
   import Compare from './Compare.svelte';
 
   const { runs }: { runs: Run[] } = $props();
   const chosen = $derived(route.query.compare?.split(',') ?? runs.slice(0, 2).map(({ id }) => id));
-  const compared = $derived(runs.filter(({ id }) => chosen.includes(id)));
+  const compared = $derived(runs.filter(({ id }) => chosen.includes(id)).toReversed());
   const toggle = (id: string) =>
-    goTo('runs', {
-      compare: (chosen.includes(id)
-        ? chosen.filter((other) => other !== id)
-        : [...chosen, id]
-      ).join(),
-    });
+    (location.hash = linkWith({ compare: toggled(chosen, id, !chosen.includes(id)).join() }));
   const best = ({ report }: Run, key: 'rougeL' | 'smoothedBleu', digits: number) =>
     report && Math.max(...report.arms.map(({ metrics }) => metrics[key])).toFixed(digits);
 </script>
 
-<Heading title="Runs" about="Every experiment that this browser holds. Tick some to compare them.">
+<Heading
+  title="Runs"
+  about="Every experiment that this browser holds. Tick some to compare them with the oldest that is ticked."
+>
   <a class="button" href={linkTo('storage')}>Import or delete</a>
   <a class="button" href={linkTo('train')}>New run</a>
 </Heading>
@@ -43,7 +42,7 @@
   <Table table={THESIS_TABLE} />
 {:else}
   <div class="card">
-    <Scroll label="Runs">
+    <Scroll label="Runs" height="22rem">
       <table>
         <thead>
           <tr>
@@ -54,7 +53,7 @@
         </thead>
         <tbody>
           {#each runs as run (run.id)}
-            {const { name, data } = $derived(run.experiment)}
+            {const { name, data, sweepPoint } = $derived(run.experiment)}
             <tr>
               <td>
                 <input
@@ -64,10 +63,17 @@
                   onchange={() => toggle(run.id)}
                 />
               </td>
-              <th scope="row"><a href={linkTo(`runs/${run.id}`)}>{name}</a></th>
+              <th scope="row">
+                <a href={linkTo(`runs/${run.id}`)}>{name}</a>{#if sweepPoint}<a
+                    class="tag"
+                    href={linkTo(`runs/${run.id}`, { view: 'sweep' })}
+                  >
+                    sweep
+                  </a>{/if}
+              </th>
               <td><span class="tag {run.status}">{run.status}</span></td>
               <td>{date(run.createdAt)}</td>
-              <td>{sourceName(data.source)}</td>
+              <td>{library.nameOf(data.source)}</td>
               <td>{run.device.adapter}</td>
               <td class="figure">{best(run, 'rougeL', 4)}</td>
               <td class="figure">{best(run, 'smoothedBleu', 2)}</td>
@@ -77,5 +83,5 @@
       </table>
     </Scroll>
   </div>
-  <Compare runs={compared} />
+  {#if compared.length > 1}<Compare runs={compared} />{/if}
 {/if}

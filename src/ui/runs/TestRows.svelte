@@ -1,38 +1,26 @@
 <script lang="ts">
-  import { readLines } from '../../storage/files';
-  import { predictionsCsv } from '../../training/report/formats';
-  import type { Report, TestRow } from '../../training/report/report';
-  import { systemName } from '../../training/report/tables';
-  import type { Run } from '../../training/run';
+  import { outputNames, predictionsCsv } from '../../training/report/formats';
+  import type { TestRow } from '../../training/report/report';
   import { download } from '../files';
-  import { Job } from '../job.svelte';
+  import { kept } from '../kept.svelte';
   import Pager from '../parts/Pager.svelte';
   import Scroll from '../parts/Scroll.svelte';
   import Select from '../parts/Select.svelte';
-  import Status from '../parts/Status.svelte';
-  import { onMount } from 'svelte';
 
-  const { run, report }: { run: Run; report: Report } = $props();
+  /** `subject` names the run or runs that they are of. */
+  const { rows, subject }: { rows: TestRow[]; subject: string } = $props();
   const SIZE = 6;
-  const job = new Job();
-  let rows = $state.raw<TestRow[]>([]);
-  let [ahead, behind, query] = $state(['', '0', '']);
-  onMount(() =>
-    job.run('Reading the rows', async () => (rows = await readLines<TestRow>(run, 'rows'))),
-  );
-
-  const systems = $derived(
-    rows.at(0)?.outputs.map((output, index) => ({
-      value: String(index),
-      label: systemName(output, report),
-    })) ?? [],
-  );
+  const view = kept('test rows', { ahead: '', behind: '', query: '' });
+  const names = $derived(outputNames(rows[0]));
+  const systems = $derived(names.map((value) => ({ value, label: value })));
+  const ahead = $derived(names.indexOf(view.ahead));
+  const behind = $derived(Math.max(0, names.indexOf(view.behind)));
   const lead = ({ outputs }: TestRow) =>
-    ahead ? outputs[Number(ahead)].rougeL - outputs[Number(behind)].rougeL : 0;
+    ahead < 0 ? 0 : outputs[ahead].rougeL - outputs[behind].rougeL;
   const shown = $derived(
     rows
       .filter(({ code, reference }) =>
-        `${code} ${reference}`.toLowerCase().includes(query.toLowerCase()),
+        `${code} ${reference}`.toLowerCase().includes(view.query.toLowerCase()),
       )
       .sort((a, b) => lead(b) - lead(a)),
   );
@@ -44,22 +32,27 @@
     <h2>Every test row (Table 4.2)</h2>
     <button
       class="small"
-      disabled={rows.length === 0}
-      onclick={() => download('predictions.csv', predictionsCsv(report, rows))}
+      onclick={() => download(`${subject} predictions.csv`, predictionsCsv(rows))}
     >
       Predictions as CSV
     </button>
   </div>
-  <Status {job} />
+
   <div class="row fields apart">
     <div class="row fields" oninput={() => (page = 0)}>
       <Select
         label="First the rows where"
         choices={[{ value: '', label: '(as they come)' }, ...systems]}
-        bind:value={ahead}
+        bind:value={() => names[ahead] ?? '', (name) => (view.ahead = name)}
       />
-      {#if ahead}<Select label="does better than" choices={systems} bind:value={behind} />{/if}
-      <label class="field"><span>Search</span><input type="search" bind:value={query} /></label>
+      {#if ahead >= 0}<Select
+          label="does better than"
+          choices={systems}
+          bind:value={() => names[behind], (name) => (view.behind = name)}
+        />{/if}
+      <label class="field">
+        <span>Search</span><input type="search" bind:value={view.query} />
+      </label>
     </div>
     <Pager bind:page total={shown.length} size={SIZE} />
   </div>
@@ -74,7 +67,7 @@
         <tbody>
           {#each row.outputs as { prediction, rougeL }, index (index)}
             <tr>
-              <th scope="row">{systems[index].label}</th><td>{prediction}</td><td
+              <th scope="row">{names[index]}</th><td>{prediction}</td><td
                 class={['figure', { good: rougeL === best && best > 0 }]}
               >
                 {rougeL.toFixed(2)}

@@ -1,68 +1,57 @@
-// A run's loss curves, with the stages of each arm laid end to end.
-import type { Run, StageView } from '../../training/run';
-import { colourOf, type Series } from '../parts/chart';
+// Runs' curves as plots: one for each stage, so that a short stage has as much room as a long one.
+import { curveRows, type CurveRow } from '../../training/report/curves';
+import type { Run } from '../../training/run';
+import { smoothed, type Plot, type Point, type Series } from '../charts/series';
 
-export interface Curves {
-  series: Series[];
-  rules: { at: number; label: string }[];
-}
+const pointsOf = (rows: readonly CurveRow[], name: string) =>
+  rows.flatMap((row): Point[] => (row.name === name ? [[row.step, row.value]] : []));
 
-function lanesOf(run: Run, kind: StageView['kind']): [string, StageView[]][] {
-  const stages = run.stages.filter((stage) => stage.kind === kind && stage.history);
-  if (kind === 'contrastive')
-    return stages.map((stage) => [stage.lane.replace('Encoders', stage.title), [stage]]);
-  return [...new Set(stages.map(({ lane }) => lane))].map((lane) => [
-    lane,
-    stages.filter((stage) => stage.lane === lane),
-  ]);
-}
-
-/** The solid line is the validation loss, and the faint one the training loss. */
-export function lossCurves(runs: readonly Run[], kind: 'generative' | 'contrastive'): Curves {
-  const curves: Curves = { series: [], rules: [] };
-  const lanes = runs.flatMap((run) =>
-    lanesOf(run, kind).map(([name, stages]) => ({
-      name: runs.length > 1 ? `${run.experiment.name}: ${name}` : name,
-      stages,
+/** A line has the same name and style in every plot. */
+export function curvePlots(runs: readonly Run[], smoothing: number): Plot[] {
+  const rows = runs.flatMap((run) =>
+    curveRows(run).map((row) => ({
+      ...row,
+      isContrastive: run.stages.some(
+        ({ lane, kind }) => lane === row.arm && kind === 'contrastive',
+      ),
+      line: runs.length > 1 ? `${run.experiment.name}: ${row.arm}` : row.arm,
     })),
   );
-  lanes.forEach(({ name, stages }, index) => {
-    const starts = stages.map((_, at) =>
-      stages.slice(0, at).reduce((sum, { total }) => sum + total, 0),
-    );
-    const joined = (key: 'curve' | 'validations') =>
-      stages.flatMap(({ history }, at) =>
-        (history?.[key] ?? []).map(({ step, loss }): [number, number] => [starts[at] + step, loss]),
-      );
-    curves.series.push(
-      { name: '', colour: colourOf(index), points: joined('curve'), mark: 'faint' },
-      { name, colour: colourOf(index), points: joined('validations') },
-    );
-    stages.forEach(({ title }, at) => {
-      if (at > 0 && !curves.rules.some((rule) => rule.at === starts[at]))
-        curves.rules.push({ at: starts[at], label: title });
-    });
-  });
-  return curves;
-}
-
-export function activeTriplets(run: Run): Series[] {
-  const isTriplet = ({ title }: StageView) =>
-    run.experiment.encoders.some(
-      ({ name, objective }) => name === title && objective !== 'code-summary',
-    );
-  return lanesOf(run, 'contrastive').flatMap(([name, [stage]], index) =>
-    isTriplet(stage)
-      ? [
-          {
+  const lines = [
+    ...new Set(
+      rows
+        .toSorted((a, b) => Number(a.isContrastive) - Number(b.isContrastive))
+        .map(({ line }) => line),
+    ),
+  ];
+  const stages = Map.groupBy(rows, ({ isContrastive, stage }) => `${isContrastive} ${stage}`);
+  return [...stages.values()]
+    .sort(([a], [b]) => Number(a.isContrastive) - Number(b.isContrastive))
+    .flatMap((ofStage) => {
+      const [{ stage, isContrastive }] = ofStage;
+      const seriesOf = (curve: string, mark?: 'faint') =>
+        Array.from(
+          Map.groupBy(ofStage, ({ line }) => line),
+          ([name, own]): Series => ({
             name,
-            colour: colourOf(index),
-            points: (stage.history?.curve ?? []).map(({ step, active = 0 }): [number, number] => [
-              step,
-              100 * active,
-            ]),
-          },
-        ]
-      : [],
-  );
+            style: lines.indexOf(name),
+            mark,
+            points: smoothed(pointsOf(own, curve), mark ? smoothing : 0),
+          }),
+        ).filter(({ points }) => points.length > 0);
+      const x = { title: 'step' };
+      const loss = {
+        title: `${isContrastive ? 'Contrastive' : 'Generation'} loss: ${stage}`,
+        x,
+        y: { title: isContrastive ? 'loss' : 'nats per token' },
+        series: [...seriesOf('validation loss'), ...seriesOf('training loss', 'faint')],
+      };
+      const active = {
+        title: `Triplets still active: ${stage}`,
+        x,
+        y: { title: 'share' },
+        series: seriesOf('active triplets', 'faint'),
+      };
+      return [loss, active].filter(({ series }) => series.length > 0);
+    });
 }

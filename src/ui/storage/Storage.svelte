@@ -1,20 +1,29 @@
 <script lang="ts">
   import { askToKeep, measureSpace, type Space } from '../../storage/space';
-  import { onMount } from 'svelte';
+  import { untrack } from 'svelte';
   import type { Picked } from '../../../workers/setup';
   import { collectGarbage } from '../../storage/files';
-  import { deleteHolding, listHoldings, type Holding } from '../../training/housekeeping';
-  import { bytes } from '../format';
-  import { Job } from '../job.svelte';
+  import {
+    deleteHolding,
+    listHoldings,
+    RENAMABLE,
+    type Holding,
+  } from '../../training/housekeeping';
+  import { bytes, date } from '../format';
+  import { jobs } from '../jobs.svelte';
   import { library } from '../library.svelte';
   import AddModel from '../parts/AddModel.svelte';
   import BackendSelect from '../parts/BackendSelect.svelte';
   import Drop from '../parts/Drop.svelte';
   import Figures from '../parts/Figures.svelte';
   import Heading from '../parts/Heading.svelte';
+  import JobStatus from '../parts/JobStatus.svelte';
   import Pick from '../parts/Pick.svelte';
+  import Rename from '../parts/Rename.svelte';
   import Scroll from '../parts/Scroll.svelte';
   import Status from '../parts/Status.svelte';
+  import { Query } from '../query.svelte';
+  import { linkTo } from '../route.svelte';
   import { settings } from '../settings.svelte';
   import { inWorker } from '../workers';
 
@@ -26,28 +35,49 @@
     review: 'Project review',
     map: 'Cached map',
   };
-  const job = new Job();
+  const reading = new Query();
+  const changing = new Query();
   let holdings = $state.raw<Holding[]>([]);
   let space = $state<Space>({ persisted: false });
   let refused = $state(false);
 
-  function change(doing: string, work: (signal: AbortSignal) => Promise<unknown>): void {
-    void job.run(doing, async (signal) => {
-      await work(signal);
-      await library.refresh();
-      holdings = await listHoldings();
-      space = await measureSpace();
+  function change(doing: string, work: () => Promise<unknown>): void {
+    void changing.run(doing, async () => {
+      await work();
+      await library.changed();
     });
   }
 
   function remove(holding: Holding): void {
-    if (confirm(`Delete "${holding.name}"? This cannot be undone.`))
+    const when = holding.createdAt ? `, from ${date(holding.createdAt)}` : '';
+    if (
+      confirm(
+        `Delete the ${KINDS[holding.kind].toLowerCase()} "${holding.name}"${when}? This cannot be undone.`,
+      )
+    )
       change('Deleting', () => deleteHolding(holding));
   }
 
-  const bring = (picked: Picked[]) =>
-    change('Importing', (signal) => inWorker('archive', (api) => api.importFiles(picked), signal));
-  onMount(() => change('Reading', collectGarbage));
+  function bring(picked: Picked[]): void {
+    const title = `Importing ${picked[0].path.split('/')[0]}`;
+    void jobs.run({ kind: 'archive', title, link: linkTo('storage') }, async (job) => {
+      const { run } = await inWorker('archive', (api) => api.importFiles(picked), job.signal);
+      await library.changed();
+      if (run) job.link = linkTo(`runs/${run.id}`);
+      return run ? `It is the run "${run.experiment.name}".` : 'Every screen now offers the model.';
+    });
+  }
+
+  $effect(() => {
+    void library.version;
+    untrack(() =>
+      reading.run('Reading', async () => {
+        holdings = await listHoldings();
+        space = await measureSpace();
+      }),
+    );
+  });
+  change('Tidying', collectGarbage);
 </script>
 
 <Drop onpick={bring} />
@@ -55,7 +85,9 @@
   <Pick label="Import an archive" accept=".zip" onpick={bring} />
   <Pick label="Import a model's folder" folder onpick={bring} />
 </Heading>
-<Status {job} cancellable />
+<JobStatus kinds={['archive']} />
+{#if reading.error}<Status query={reading} />{/if}
+<Status query={changing} />
 
 <section class="card">
   <div class="row apart">
@@ -90,7 +122,7 @@
       <table>
         <thead>
           <tr>
-            <th>Name</th><th>Kind</th><th class="figure">Frees</th><th>
+            <th>Name</th><th>Kind</th><th>Date</th><th class="figure">Frees</th><th>
               <span class="unseen">Action</span>
             </th>
           </tr>
@@ -103,9 +135,12 @@
                 {KINDS[holding.kind]}{holding.neededBy.length > 0
                   ? `, needed by ${holding.neededBy.join(', ')}`
                   : ''}
+                {#if holding.status}<span class="tag {holding.status}">{holding.status}</span>{/if}
               </td>
+              <td>{holding.createdAt ? date(holding.createdAt) : ''}</td>
               <td class="figure">{bytes(holding.bytes)}</td>
               <td class="figure">
+                {#if RENAMABLE.includes(holding.kind)}<Rename {holding} small />{/if}
                 <button
                   class="small"
                   aria-label="Delete {holding.name}"
@@ -125,7 +160,7 @@
 
 <section class="card">
   <h2>Pretrained models</h2>
-  <AddModel onadd={() => change('Reading', collectGarbage)} />
+  <AddModel />
 </section>
 
 <section class="card">

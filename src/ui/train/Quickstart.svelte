@@ -1,7 +1,7 @@
 <script lang="ts">
   import { resolveExperiment } from '../../training/experiment/resolve';
   import { session } from '../session.svelte';
-  import { startRun } from './start';
+  import { startRun } from '../starting';
 </script>
 
 <button

@@ -1,60 +1,57 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import { HUB_DATA, sourceName, type Source } from '../../data/source';
-  import { messageOf } from '../../errors';
   import { loraSchema } from '../../model/loraSettings';
   import { isHubName } from '../../storage/modelRecords';
+  import { namePath } from '../../training/experiment/faults';
   import { PRESET_NOTES } from '../../training/experiment/presets';
-  import { resolveExperiment } from '../../training/experiment/resolve';
+  import { kindOf, resolveExperiment } from '../../training/experiment/resolve';
+  import { isSweep } from '../../training/experiment/sweep';
   import { download } from '../files';
-  import { Job } from '../job.svelte';
   import { library, SUGGESTED_BASES } from '../library.svelte';
   import BackendSelect from '../parts/BackendSelect.svelte';
   import Heading from '../parts/Heading.svelte';
   import HubName from '../parts/HubName.svelte';
+  import Missing from '../parts/Missing.svelte';
   import Pick from '../parts/Pick.svelte';
   import Select from '../parts/Select.svelte';
   import Status from '../parts/Status.svelte';
+  import { Query } from '../query.svelte';
   import { route } from '../route.svelte';
   import { session } from '../session.svelte';
+  import { startRun } from '../starting';
+  import { checkDraft, fill, follow, form } from './draft.svelte';
   import Estimate from './Estimate.svelte';
-  import SettingsTree from './SettingsTree.svelte';
-  import { startRun } from './start';
+  import { formOf } from './form';
+  import Settings from './Settings.svelte';
+  import Sweep from './Sweep.svelte';
 
-  const original = session.runs?.find(({ id }) => id === route.query.clone)?.experiment;
-  const firstPreset = route.query.data ? 'finetune' : 'quickstart';
-  const ownData = route.query.data ? { data: { source: library.sourceOf(route.query.data) } } : {};
-  let preset = $state(original ? '' : firstPreset);
-  let draft = $state(
-    resolveExperiment(
-      original
-        ? { ...original, name: `${original.name.slice(0, 75)} copy` }
-        : { preset: firstPreset, ...ownData },
-    ),
-  );
-  const opening = new Job();
+  const missing = follow(route.query);
+  const opening = new Query();
   let typed = $state('');
-
-  const checked = $derived.by(() => {
-    try {
-      return resolveExperiment($state.snapshot(draft));
-    } catch (error) {
-      return messageOf(error);
-    }
-  });
+  let cannotFit = $state(false);
+  let showsAll = $state(false);
+  const { draft } = $derived(form);
+  const { experiment, points, faults } = $derived(checkDraft());
+  const kind = $derived(kindOf(draft));
 
   const unique = <Item extends { value: string }>(items: Item[]) =>
     items.filter(({ value }, index) => items.findIndex((other) => other.value === value) === index);
-  const keyOf = (source: Source) => JSON.stringify(source);
+  // A data set is the same whatever it has come to be called.
+  const keyOf = (source: Source) => {
+    const id = library.datasetOf(source)?.id;
+    return JSON.stringify(id ? library.sourceOf(id) : source);
+  };
   const sources = $derived(
     unique([
-      ...library.sources.map(({ value, label }) => ({
-        value: keyOf(library.sourceOf(value)),
-        label,
+      ...library.sources.map((choice) => ({
+        ...choice,
+        value: keyOf(library.sourceOf(choice.value)),
       })),
       { value: keyOf('codexglue'), label: `CodeXGLUE, from ${HUB_DATA.codexglue.hub}` },
-      ...(typeof checked === 'string'
-        ? []
-        : [{ value: keyOf(checked.data.source), label: sourceName(checked.data.source) }]),
+      ...(experiment
+        ? [{ value: keyOf(experiment.data.source), label: sourceName(experiment.data.source) }]
+        : []),
     ]),
   );
   const starts = $derived(
@@ -66,18 +63,13 @@
       })),
     ]),
   );
-  const rows = $derived(
-    library.datasets.find(({ id }) => keyOf(library.sourceOf(id)) === keyOf(draft.data.source))
-      ?.counts.documented,
-  );
 
   function choose(name: string): void {
     const { source } = draft.data;
     typed = '';
-    draft = resolveExperiment({
-      preset: (preset = name),
-      ...(source && typeof source === 'object' && { data: { source: $state.snapshot(source) } }),
-    });
+    const own = source &&
+      typeof source === 'object' && { data: { source: $state.snapshot(source) } };
+    fill(resolveExperiment({ preset: name, ...own }), name, form.link);
   }
 
   function name(text: string): void {
@@ -89,26 +81,42 @@
     if (draft.model.pretrained !== null) draft.model.lora = wanted ? loraSchema.parse({}) : null;
   }
 
+  function start(): void {
+    if (experiment) startRun(experiment);
+  }
+
+  async function showFault(): Promise<void> {
+    showsAll = true;
+    await tick();
+    document.querySelector('.fault')?.scrollIntoView({ block: 'center' });
+    document.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
+  }
+
   function open(file: File): void {
     void opening.run('Opening', async () => {
-      draft = resolveExperiment(JSON.parse(await file.text()));
-      preset = '';
+      fill(resolveExperiment(JSON.parse(await file.text())), '', form.link);
     });
   }
 </script>
 
 <Heading
   title="Train"
-  about={original
+  about={route.query.clone && !missing
     ? 'A clone: only the stages that depend on what you change will run again.'
     : 'Pick an experiment, change what you like, and watch it run here.'}
 />
 
+{#if missing}<Missing what={missing} />{/if}
 <div class="columns" style:--least="15rem" role="radiogroup" aria-label="Preset">
   {#each Object.entries(PRESET_NOTES) as [name, note] (name)}
     <label class="card preset">
       <strong>
-        <input type="radio" name="preset" checked={preset === name} onchange={() => choose(name)} />
+        <input
+          type="radio"
+          name="preset"
+          checked={form.preset === name}
+          onchange={() => choose(name)}
+        />
         {name}
       </strong>
       <span class="quiet">{note}</span>
@@ -118,7 +126,7 @@
 
 <section class="card">
   <div class="row fields">
-    <label class="field"><span>Name</span><input bind:value={draft.name} /></label>
+    <label class="field"><span>Name</span><input bind:value={form.draft.name} /></label>
     <Select
       label="Data"
       choices={sources}
@@ -129,7 +137,9 @@
     {#if draft.model.pretrained !== null}<Select
         label="Start from"
         choices={starts}
-        bind:value={draft.model.pretrained}
+        bind:value={
+          () => draft.model.pretrained ?? '', (chosen) => (form.draft.model.pretrained = chosen)
+        }
       />
       <HubName
         label="Or any name on the hub"
@@ -145,31 +155,39 @@
       </label>
     {/if}
     <BackendSelect />
-    <button
-      class="primary"
-      disabled={typeof checked === 'string' || !!session.active}
-      onclick={() => typeof checked !== 'string' && startRun(checked)}
-    >
+    <button class="primary" disabled={!experiment || cannotFit || !!session.active} onclick={start}>
       Start
     </button>
   </div>
-  {#if typeof checked === 'string'}
-    <p class="error" role="alert">{checked}</p>
+  {#if faults.length > 0}
+    <div class="error" role="alert">
+      {#each faults as fault (fault)}<p>{namePath(draft, fault.path)}: {fault.message}</p>{/each}
+      <button class="small" onclick={showFault}>Show the setting</button>
+    </div>
   {:else if session.active}
     <p class="notice">This tab is training. Stop that run, or wait for it, to start another.</p>
   {:else}
-    <Estimate experiment={checked} {rows} />
+    <Estimate {points} bind:cannotFit />
   {/if}
 </section>
 
 <section class="card">
-  <details>
+  <details open={isSweep(draft)}>
+    <summary>Sweep</summary>
+    <div class="stack">
+      <Sweep
+        bind:draft={form.draft}
+        error={faults.find(({ path }) => path[0] === 'sweep')?.message}
+      />
+    </div>
+  </details>
+  <details bind:open={showsAll}>
     <summary>All settings</summary>
     <p class="quiet">
       A setting marked “thesis” is one that the thesis fixes. A report lists where a run departs
       from those.
     </p>
-    <SettingsTree bind:fields={draft} />
+    <Settings bind:values={form.draft} fields={formOf(kind)} {faults} />
   </details>
   <div class="row">
     <Pick label="Open an experiment or report" accept=".json" onpick={([{ file }]) => open(file)} />
@@ -177,7 +195,7 @@
       Save as a file
     </button>
   </div>
-  <Status job={opening} />
+  <Status query={opening} />
 </section>
 
 <style>

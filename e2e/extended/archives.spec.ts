@@ -9,6 +9,7 @@ import {
   expectStatus,
   importProject,
   latestRun,
+  openTab,
   outcomeOf,
   start,
   stored,
@@ -38,10 +39,13 @@ test('an archive of format 1 opens whole, and its model exports and imports', as
   await expect(page.getByRole('table', { name: 'Results (Table 4.1)' })).toContainText(
     'ED-Code-Code',
   );
+  await openTab(page, 'Test rows');
   await expect(page.locator('article')).toHaveCount(6);
+  await openTab(page, 'Try it');
   await expect(page.getByText(/confident/)).toBeVisible();
   const summary = await page.getByTestId('summary').textContent();
 
+  await openTab(page, 'Export');
   await bring(page, await downloaded(page, button(page, 'Model ED-Code-Code')));
   await expect(page.getByRole('rowheader', { name: 'archive.zip' })).toBeVisible();
   await page.getByRole('link', { name: 'Playground' }).click();

@@ -1,33 +1,34 @@
+// Every screen in both themes and at two widths. The pictures are left in the test's folder.
 import AxeBuilder from '@axe-core/playwright';
 import { expect } from 'playwright/test';
 import { here } from '../support/cli';
 import { latestRun, test } from '../support/page';
 
 /** Each screen, and something that it shows once it has loaded. */
-const SCREENS = {
+const screensOf = (run) => ({
   playground: "The beam's candidates",
   project: 'Most confident first',
   train: 'Micro-batch',
-  runs: 'Generation loss',
+  runs: 'Best ROUGE-L',
   map: 'Distances from an anchor',
   data: '1 to 20 of',
   bench: 'Run the benchmark',
   storage: 'Frees',
-};
+  [`runs/${run}`]: 'Results (Table 4.1)',
+  [`runs/${run}?tab=Curves`]: 'Generation loss',
+  [`runs/${run}?tab=Test rows`]: 'Every test row',
+});
 
 test('every screen passes axe in both themes, and fits a narrow window', async ({ page }) => {
   await page.goto('#/storage');
   await page.getByLabel('Import an archive').setInputFiles('e2e/fixtures/run-format-1.zip');
   await expect(page.getByRole('rowheader', { name: 'micro' })).toBeVisible();
-  for (const [path, landmark] of Object.entries({
-    ...SCREENS,
-    [`runs/${(await latestRun(page)).id}`]: 'confident',
-  })) {
+  for (const [path, landmark] of Object.entries(screensOf((await latestRun(page)).id))) {
     await page.goto(`#/${path}`);
     await expect(page.getByText(landmark).first()).toBeVisible();
     for (const [colorScheme, width] of [
       ['light', 1280],
-      ['dark', 380],
+      ['dark', 390],
     ]) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 800 });
@@ -40,7 +41,7 @@ test('every screen passes axe in both themes, and fits a narrow window', async (
         .soft(await page.evaluate(() => document.documentElement.scrollWidth), path)
         .toBeLessThanOrEqual(width);
       await page.screenshot({
-        path: here(`${path.replace(/\/.*/, '-one')}-${colorScheme}.png`),
+        path: here(`${path.replace(/\/[^=]*/, '-one')}-${colorScheme}.png`),
         fullPage: true,
       });
     }

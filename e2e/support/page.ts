@@ -42,6 +42,8 @@ export async function configure(page, settings) {
 export async function importProject(page, files = PROJECT) {
   await page.goto('#/data');
   await page.getByLabel('Import a folder').setInputFiles(writeFiles(files, 'project'));
+  if (!Object.keys(files).some((name) => name.endsWith('.py')))
+    await button(page, 'Import').click();
   await page.waitForURL(/#\/data\/\w+/);
   return { dataset: page.url().split('/').at(-1), name: 'project' };
 }

@@ -27,10 +27,10 @@ const api = {
   },
   previewTable: async (picked: Picked[]) =>
     (await import('../src/data/sources/preview')).previewTable(treeOf(nodesOf(picked))),
-  async compareRuns(runs: Run[]) {
+  async compareRuns(runs: Run[], names: string[]) {
     const { compareRuns } = await import('../src/training/report/compareRuns');
-    const rowsOf = async (run: Run) => ({
-      name: run.experiment.name,
+    const rowsOf = async (run: Run, index: number) => ({
+      name: names[index],
       rows: await readLines<TestRow>(run, 'rows'),
     });
     return compareRuns(await Promise.all(runs.map(rowsOf)));

@@ -44,7 +44,7 @@ test('two exports and an import go on after their screens are left, and the list
   await goToScreen(page, 'Storage');
   await page.getByLabel('Import an archive').setInputFiles('e2e/fixtures/run-format-1.zip');
   await goToScreen(page, 'Benchmark');
-  await expect(button(page, 'Jobs')).toHaveText('3 jobs running');
+  await expect(button(page, 'Jobs')).toHaveText('Jobs: 3 running');
   release();
   await button(page, 'Jobs').click();
   const list = page.getByRole('region', { name: 'Jobs' });
@@ -60,7 +60,7 @@ test('an import that is left finishes without pulling the person back', async ({
   await page.getByLabel('Import a folder').setInputFiles(writeFiles(PROJECT, 'project'));
   await goToScreen(page, 'Benchmark');
   release();
-  await expect(button(page, 'Jobs')).toHaveText('Importing project: done');
+  await expect(button(page, 'Jobs')).toHaveText('Jobs: done');
   expect(page.url()).toMatch(/#\/bench$/);
   await button(page, 'Jobs').click();
   await page.getByRole('link', { name: 'Importing project' }).click();
@@ -71,7 +71,6 @@ test('what was typed and chosen survives Back and a reload', async ({ page }) =>
   await page.goto('');
   await page.getByLabel('Python function').fill('def feed_zebra(self): pass');
   await goToScreen(page, 'Train');
-  await page.getByLabel('Name', { exact: true }).fill('my plan');
   await page.getByLabel('small').first().check();
   await page.getByLabel('Name', { exact: true }).fill('my plan');
   await goToScreen(page, 'Project');

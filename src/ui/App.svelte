@@ -102,7 +102,7 @@
     gap: 0.1rem;
   }
   nav a {
-    padding: 0.3rem 0.6rem;
+    padding: 0.3rem 0.5rem;
     border-radius: 7px;
     color: var(--quiet);
     font-weight: 500;

@@ -12,7 +12,7 @@
 
   async function describe(chosen: BackendChoice, failed: boolean): Promise<string> {
     if (chosen === 'wasm' || failed) return 'On the CPU (WASM)';
-    if ((await chooseBackend(chosen)) === 'wasm') return 'No GPU found: on the CPU (WASM)';
+    if ((await chooseBackend(chosen)) === 'wasm') return 'No GPU found: on the CPU';
     const adapter = await findAdapter();
     if (!adapter) return 'WebGPU is chosen, but there is none';
     return isSoftware(adapter) ? 'On WebGPU, emulated' : 'On WebGPU';

@@ -6,9 +6,7 @@
   let isOpen = $state(false);
   const latest = $derived(jobs.running.at(0) ?? jobs.all.at(0));
   const summary = $derived(
-    jobs.running.length > 1
-      ? `${jobs.running.length} jobs running`
-      : `${latest?.title}: ${latest?.state}`,
+    jobs.running.length > 0 ? `${jobs.running.length} running` : (latest?.state ?? 'none'),
   );
 </script>
 
@@ -16,9 +14,9 @@
   class="small opener {latest?.state}"
   popovertarget={panel}
   aria-label="Jobs"
-  hidden={!latest}
+  title={latest?.title}
 >
-  {summary}
+  Jobs: {summary}
 </button>
 <section
   id={panel}
@@ -68,9 +66,7 @@
 
 <style>
   .opener {
-    max-width: 13rem;
-    overflow: hidden;
-    text-overflow: ellipsis;
+    min-width: 8rem;
     white-space: nowrap;
   }
   .opener.running {

@@ -15,6 +15,12 @@ import { isCancellation, startWorker, type Running } from './workers';
 
 type TrainOptions = { onChange?: (run: Run) => void } & Pick<Run, 'replays'>;
 
+const COMMAND_NOTES = {
+  pause: 'Paused',
+  resume: 'Going on',
+  stop: 'Saving where it is. Stop again to end it at once',
+};
+
 /** Why runs failed, by id. With a full disk, their records cannot say. */
 const failures = kept<Partial<Record<string, string>>>('failures', {});
 
@@ -108,6 +114,8 @@ class Session {
 
   private command(action: 'pause' | 'resume' | 'stop', state: Session['state']): void {
     this.state = state;
+    const job = jobs.ofKind('training').at(0);
+    job?.show(COMMAND_NOTES[action], job.share);
     this.endPause?.();
     this.worker?.call((api) => api.command(action)).catch(() => undefined);
   }
@@ -126,7 +134,7 @@ class Session {
       if (this.worker !== worker) return;
       if (this.live?.stages[0].status !== run.stages[0].status) tellTabs();
       this.live = run;
-      job.show(describeProgress(run), progressOf(run));
+      if (this.state === 'running') job.show(describeProgress(run), progressOf(run));
       onChange?.(run);
     };
     const showWait = (what: string | undefined) => {

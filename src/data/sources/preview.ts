@@ -33,14 +33,16 @@ export async function previewTable(nodes: readonly TreeNode[]): Promise<TablePre
       }
       if (sample.length === 0) return undefined;
       const names = [...new Set(sample.flatMap(Object.keys))];
+      const roles = matchColumns(names, {}, sample.slice(0, SAMPLE_ROWS));
       const shown = sample.slice(0, SHOWN_ROWS);
       return {
         path,
-        columns: names.map((name) => ({
+        // Those that have a role come first.
+        columns: [...new Set([...Object.values(roles), ...names])].map((name) => ({
           name,
           cells: shown.map((fields) => textOf(fields[name]).slice(0, SHOWN_CHARACTERS)),
         })),
-        roles: matchColumns(names, {}, sample.slice(0, SAMPLE_ROWS)),
+        roles,
       };
     }
   }

@@ -21,7 +21,10 @@ export function findingOf(differences: Differences, testRows: number): string {
   const compared = differences.flatMap(({ name, versus, intervals: { rougeL } }) =>
     rougeL ? { name, versus, gap: Math.abs(rougeL.value), verdict: verdictOf(rougeL) } : [],
   );
+  const opening = `In ROUGE-L on ${testRows.toLocaleString('en')} test functions`;
   const groups = Map.groupBy(compared, ({ verdict, versus }) => `${verdict} ${versus}`);
+  if (groups.size > 1 && compared.every(({ verdict }) => verdict === 'level'))
+    return `${opening}, no arm can be told from its counterpart.`;
   const clauses = Array.from(groups.values(), (group) => {
     const [{ verdict, versus }] = group;
     const names = list(group.map(({ name }) => name));
@@ -29,5 +32,5 @@ export function findingOf(differences: Differences, testRows: number): string {
     const gaps = list(group.map(({ gap }) => gap.toFixed(3)));
     return `${names} ${group.length > 1 ? 'score' : 'scores'} ${verdict} than ${versus}, by ${gaps}`;
   });
-  return `In ROUGE-L on ${testRows.toLocaleString('en')} test functions, ${clauses.join('; ')}.`;
+  return `${opening}, ${clauses.join('; ')}.`;
 }

@@ -64,7 +64,7 @@ function seriesOption({ name, style, points, mark }: Series): object {
         type: 'line',
         symbol: 'circle',
         showAllSymbol: true,
-        symbolSize: (_: Point, { dataIndex }: { dataIndex: number }) => (dataIndex === 1 ? 11 : 4),
+        symbolSize: (_: Point, { dataIndex }: { dataIndex: number }) => (dataIndex === 1 ? 8 : 3),
         lineStyle: { color, width: 2 },
       };
     default:
@@ -83,6 +83,7 @@ function axisOption({ title, labels }: Axis, labelWidth: number): object {
   const common = {
     name: title,
     nameLocation: 'middle',
+    nameGap: 26,
     nameTextStyle: { color: INK },
     axisLine: { onZero: false, lineStyle: GRID_LINE },
     axisTick: { show: false },
@@ -93,7 +94,13 @@ function axisOption({ title, labels }: Axis, labelWidth: number): object {
         ...common,
         type: 'category',
         data: labels,
-        axisLabel: { color: INK, interval: 0, width: labelWidth, overflow: 'break' },
+        axisLabel: {
+          color: INK,
+          interval: 0,
+          width: labelWidth,
+          overflow: 'break',
+          lineHeight: 14,
+        },
       }
     : {
         ...common,
@@ -151,7 +158,7 @@ function optionOf(plot: Plot, width: number): EChartsCoreOption {
   };
 }
 
-export const heightOf = ({ y }: Plot): number => (y.labels ? 64 + 38 * y.labels.length : 230);
+export const heightOf = ({ y }: Plot): number => (y.labels ? 64 + 44 * y.labels.length : 230);
 
 export function createChart(element: HTMLElement, onZoom: (isZoomed: boolean) => void) {
   const chart = init(element, undefined, { renderer: 'svg' });

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { MediaQuery } from 'svelte/reactivity';
   import { settings } from '../settings.svelte';
   import { Camera, draw, pointNear, pointsWithin, type Place, type Scene } from './scene';
 
@@ -15,6 +16,7 @@
 
   const { label, scene, lassoing = false, titleOf, onhover, onchoose, onlasso }: Props = $props();
   const camera = new Camera();
+  const prefersDark = new MediaQuery('prefers-color-scheme: dark');
   let canvas: HTMLCanvasElement;
   let [width, height] = $state([0, 0]);
   let drag: { lasso: boolean; trail: Place[] } | undefined;
@@ -35,7 +37,7 @@
 
   $effect(() => camera.fit(extent, width, height));
   $effect(() => {
-    void [scene, width, height, settings.theme];
+    void [scene, width, height, settings.theme, prefersDark.current];
     paint();
     return () => cancelAnimationFrame(frame);
   });

@@ -18,7 +18,7 @@
 </label>
 
 <style>
-  select {
-    max-width: min(100%, 20rem);
+  label {
+    max-width: min(100%, 22rem);
   }
 </style>

@@ -19,6 +19,21 @@
   let comparison = $state.raw<RunComparison>();
   const finished = $derived(runs.filter(({ report }) => report));
   const subject = $derived(finished.map(({ experiment }) => experiment.name).join(' and '));
+  // A run's name goes before each of its arms, so long ones give way to numbers.
+  const LONGEST_SHOWN_NAME = 16;
+  const isNumbered = $derived(
+    finished.some(({ experiment }) => experiment.name.length > LONGEST_SHOWN_NAME),
+  );
+  const names = $derived(
+    finished.map(({ experiment }, index) => (isNumbered ? `Run ${index + 1}` : experiment.name)),
+  );
+  const key = $derived(
+    isNumbered
+      ? finished
+          .map(({ experiment }, index) => `${names[index]} is "${experiment.name}".`)
+          .join(' ')
+      : '',
+  );
   const settings = $derived(
     differences(runs.map(({ experiment }) => experiment)).map(({ path, values }) => [
       path,
@@ -34,7 +49,7 @@
       query.run('Scoring the rows that they share', async (signal) => {
         comparison = undefined;
         if (finished.length > 1)
-          comparison = await inWorker('data', (api) => api.compareRuns(finished), signal);
+          comparison = await inWorker('data', (api) => api.compareRuns(finished, names), signal);
       }),
     );
   });
@@ -42,6 +57,7 @@
 
 <Status {query} />
 {#if comparison}
+  {#if key}<p>{key}</p>{/if}
   <Finding {subject} differences={comparison.differences} testRows={comparison.rows.length} />
 {/if}
 <Tabs
@@ -63,7 +79,9 @@
     {:else if comparison && tab === 'Test rows'}
       <TestRows rows={comparison.rows} {subject} />
     {:else if comparison}
-      {const tables = $derived(comparisonTables(comparison))}
+      {const tables = $derived(
+        comparisonTables(comparison).map((table) => ({ ...table, note: `${table.note} ${key}` })),
+      )}
       <Table table={tables[0]}><TableExports name="{subject} comparison" {tables} /></Table>
       <Table table={tables[1]} />
     {/if}

@@ -72,7 +72,7 @@
                   </a>{/if}
               </th>
               <td><span class="tag {run.status}">{run.status}</span></td>
-              <td>{date(run.createdAt)}</td>
+              <td><time>{date(run.createdAt)}</time></td>
               <td>{library.nameOf(data.source)}</td>
               <td>{run.device.adapter}</td>
               <td class="figure">{best(run, 'rougeL', 4)}</td>

@@ -92,6 +92,7 @@
   }
   th:first-child {
     width: 28%;
+    min-width: 0;
   }
   .good {
     font-weight: 700;

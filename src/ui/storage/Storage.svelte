@@ -137,7 +137,9 @@
                   : ''}
                 {#if holding.status}<span class="tag {holding.status}">{holding.status}</span>{/if}
               </td>
-              <td>{holding.createdAt ? date(holding.createdAt) : ''}</td>
+              <td>
+                {#if holding.createdAt}<time>{date(holding.createdAt)}</time>{/if}
+              </td>
               <td class="figure">{bytes(holding.bytes)}</td>
               <td class="figure">
                 {#if RENAMABLE.includes(holding.kind)}<Rename {holding} small />{/if}

@@ -55,7 +55,11 @@
 {/each}
 {#if error}<p class="fault">{error}</p>{/if}
 <div class="row fields">
-  <Select label="Add a setting to sweep" {choices} bind:value={() => '', add} />
+  {#key choices.length}<Select
+      label="Add a setting to sweep"
+      {choices}
+      bind:value={() => '', add}
+    />{/key}
   <Select
     label="Choose the best by validation"
     choices={CHOICES.selectBy.map((value) => ({ value, label: CRITERIA[value].title }))}

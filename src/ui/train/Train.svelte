@@ -107,7 +107,7 @@
 />
 
 {#if missing}<Missing what={missing} />{/if}
-<div class="columns" style:--least="15rem" role="radiogroup" aria-label="Preset">
+<div class="columns" style:--least="20rem" role="radiogroup" aria-label="Preset">
   {#each Object.entries(PRESET_NOTES) as [name, note] (name)}
     <label class="card preset">
       <strong>

@@ -5,7 +5,7 @@ export function messageOf(error: unknown): string {
 
 /** Whether an error is of this class, or wraps one that is. */
 export function isCausedBy(error: unknown, kind: new () => Error): boolean {
-  return (
-    error instanceof Error && (error instanceof kind || isCausedBy((error as Error).cause, kind))
-  );
+  if (!(error instanceof Error)) return false;
+  const { cause } = error;
+  return error instanceof kind || isCausedBy(cause, kind);
 }

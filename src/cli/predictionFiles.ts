@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { decodeText } from '../data/sources/bytes';
+import { messageOf } from '../errors';
 import type { ComparedRun } from '../training/report/compareRuns';
 import type { Report, TestRow } from '../training/report/report';
 import { systemName } from '../training/report/tables';
@@ -47,8 +48,10 @@ export async function readRunFolder(
   const report = await readFile(join(folder, 'report.json'))
     .then((bytes) => reportSchema.parse(JSON.parse(decodeText(bytes))) as unknown as Report)
     .catch((cause: unknown) => {
+      const reason =
+        cause instanceof z.ZodError ? z.prettifyError(cause).replace(/^✖ |\s*→/g, '') : cause;
       throw new Error(
-        `${folder} has no readable report.json. Give the --out folder of a finished run, or a folder in its runs/.`,
+        `${folder} has no readable report.json (${messageOf(reason)}). Give the --out folder of a finished run, or a folder in its runs/.`,
         { cause },
       );
     });

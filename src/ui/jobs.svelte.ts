@@ -53,7 +53,10 @@ export class Job {
   };
 
   stop(): void {
-    if (this.ownStop) return this.ownStop();
+    if (this.ownStop) {
+      this.ownStop();
+      return;
+    }
     this.end('stopped');
     this.controller.abort();
   }

@@ -5,7 +5,12 @@ import { Writing } from '../src/api/writing';
 import { Hub } from '../src/data/hub/client';
 import { openChecked } from '../src/doctor/openChecked';
 import type { BackendChoice } from '../src/engine/chooseBackend';
+import { readLines } from '../src/storage/files';
 import { findModel } from '../src/training/findModel';
+import type { Draft } from '../src/writing/drafting';
+import type { Gap } from '../src/writing/gaps';
+import type { Review } from '../src/writing/review';
+import type { DraftOptions } from '../src/writing/writer';
 
 let hub = new Hub();
 const writing = new Writing((name) => findModel(name, hub));
@@ -16,7 +21,21 @@ const api = {
     return openChecked(backend);
   },
   explain: writing.explain.bind(writing),
-  draftAll: writing.draftAll.bind(writing),
+  draftAll: (
+    review: Review,
+    gaps: Gap[],
+    options: DraftOptions,
+    onBatch: (batch: Draft[]) => unknown,
+    watch: (index: number, draft: Draft) => void,
+  ) =>
+    writing.draftAll(
+      review.model,
+      gaps,
+      () => readLines(review, 'sources'),
+      options,
+      onBatch,
+      watch,
+    ),
 };
 
 export type WritingWorker = typeof api;

@@ -181,3 +181,66 @@ test("CodeXGLUE's Go trains from the hub's shards, and its model scores a table"
     reference: 'Load the user of each user.',
   });
 });
+
+test('a model that was trained with examples is given them by suggest, evaluate and the page', async ({
+  page,
+}) => {
+  // Only an example tells which word a project's summaries use.
+  const filesOf = (word, first) =>
+    Object.fromEntries(
+      [0, 1, 2].map((file) => [
+        `m${file}.py`,
+        [0, 1]
+          .map((at) => `def f(x):\n    """${word} it."""\n    return ${first + 2 * file + at}\n`)
+          .join('\n'),
+      ]),
+    );
+  const projects = Array.from({ length: 20 }, (_, index) => {
+    writeFiles(filesOf(['Get', 'Set'][index % 2], 10 * index), `p${index}`);
+    return `p${index}`;
+  });
+  writeFiles(decoded(tinyRecord('llama3').files), 'base');
+  writeFiles({
+    'experiment.json': {
+      preset: 'finetune',
+      data: { sourceTokens: 48, targetTokens: 12, removeDuplicates: false },
+      model: { pretrained: './base' },
+      examples: { count: 1, tokens: 16 },
+      arms: [{ name: 'reader', examples: 'encoder' }],
+      schedule: [
+        {
+          name: 'Training',
+          epochs: 30,
+          batchSize: 8,
+          learningRate: 0.01,
+          validations: 3,
+          examples: 'random',
+        },
+      ],
+      decoding: { maxTokens: 12, repetitionPenalty: 1 },
+    },
+  });
+  await lab('run', 'experiment.json', '--out', 'out', '--data', ...projects);
+  await lab('export', 'out', '--model', 'reader', '--to', 'model');
+  const { metrics } = JSON.parse(await lab('evaluate', 'p0', 'p1', '--model', 'model', '--json'));
+  expect(metrics.rougeL).toBe(1);
+
+  await page.goto('#/storage');
+  await page.getByLabel("Import a model's folder").setInputFiles(here('model'));
+  await expect(page.getByRole('rowheader', { name: 'model' })).toBeVisible();
+  await page.goto('#/project');
+  await expect(page.getByText('Most confident first')).toBeVisible();
+  for (const word of ['Get', 'Set']) {
+    const folder = writeFiles(
+      { ...filesOf(word, 300), 'pyproject.toml': '', 'new.py': 'def f(x):\n    return 77\n' },
+      word,
+    );
+    expect(await lab('suggest', `${word}/new.py`, '--model', 'model', '--summary-only')).toContain(
+      `"""${word} it."""`,
+    );
+    await page.getByLabel('Open a folder').setInputFiles(folder);
+    await expect(page.getByLabel('Project')).toHaveValue(word);
+    await page.getByLabel('Model').selectOption({ index: 1 });
+    await expect(page.getByRole('region', { name: 'Suggestion' })).toContainText(`${word} it.`);
+  }
+});

@@ -5,11 +5,14 @@ import type { Bits } from '../model/declarations';
 import type { ModelFiles } from '../model/files/open';
 import { ModelLoader } from '../model/loader';
 
+import type { Subject } from '../python/functions';
 import { Control, Stopped } from '../training/control';
 import type { Draft } from '../writing/drafting';
 import { evaluate, type EvaluationOptions } from '../writing/evaluate';
+import { documentedAmong, ExampleFinder, type Documented, type Located } from '../writing/examples';
 import { explain, type Explanation } from '../writing/explain';
 import type { Gap } from '../writing/gaps';
+import type { SourceFile } from '../writing/review';
 import { Writer, type DraftOptions } from '../writing/writer';
 
 const MOST_LOADED = 4;
@@ -19,6 +22,7 @@ export class Writing {
   private readonly writers = new Map<string, Promise<Writer>>();
   private readonly control = new Control();
   private readonly loader: ModelLoader;
+  private readonly examples: ExampleFinder;
   private newestTicket = 0;
 
   constructor(
@@ -26,6 +30,8 @@ export class Writing {
     bits?: Bits,
   ) {
     this.loader = new ModelLoader(bits);
+    // The encoder is small, and keeps its own bits.
+    this.examples = new ExampleFinder(new ModelLoader());
   }
 
   writerOf(name: string): Promise<Writer> {
@@ -42,6 +48,18 @@ export class Writing {
       });
     }
     return loading;
+  }
+
+  /** `pool` is asked for only if the model reads examples. */
+  async withExamples<One extends Subject>(
+    model: string,
+    subjects: readonly One[],
+    placeOf: (subject: One) => Located,
+    pool: () => Promise<Documented[]> | Documented[],
+  ): Promise<One[]> {
+    const { examples } = (await this.writerOf(model)).preprocessing;
+    if (!examples) return [...subjects];
+    return this.examples.attach(subjects, placeOf, await pool(), examples.count);
   }
 
   /** Resolves to undefined if a request with a later ticket has overtaken it. */
@@ -71,18 +89,31 @@ export class Writing {
     options: EvaluationOptions,
     onProgress: (done: number, total: number) => unknown,
   ): ReturnType<typeof evaluate> {
-    return evaluate(await this.writerOf(model), rows, options, onProgress);
+    return evaluate(await this.writerOf(model), rows, options, onProgress, (pairs, pool) =>
+      this.withExamples(
+        model,
+        pairs,
+        (pair) => pair,
+        () => pool,
+      ),
+    );
   }
 
-  /** See `Writer.draftAll`. */
+  /** See `Writer.draftAll`. `files` are the rest of the gaps' project. */
   async draftAll(
     model: string,
     gaps: readonly Gap[],
+    files: () => Promise<SourceFile[]>,
     options: DraftOptions,
     onBatch: (batch: Draft[]) => unknown,
     watch?: (index: number, draft: Draft) => void,
   ): Promise<void> {
     const writer = await this.writerOf(model);
-    for await (const batch of writer.draftAll(gaps, options, watch)) await onBatch(batch);
+    const pool = async () =>
+      (await files()).flatMap(({ path, definitions }) =>
+        documentedAmong({ project: '', path }, definitions),
+      );
+    const shown = await this.withExamples(model, gaps, ({ path }) => ({ project: '', path }), pool);
+    for await (const batch of writer.draftAll(shown, options, watch)) await onBatch(batch);
   }
 }

@@ -29,7 +29,7 @@ export class Prompter {
   constructor(
     private readonly parse: Parse,
     private readonly tokenizer: Tokenizer,
-    private readonly settings: Lengths & { target: Target },
+    private readonly settings: Lengths & { target: Target; examples?: { tokens: number } },
   ) {}
 
   /** Whether the model describes parameters, results and exceptions, and reads classes and modules. */
@@ -53,6 +53,14 @@ export class Prompter {
 
   /** What a summary follows. */
   source(subject: Subject): number[] {
+    const { examples } = this.settings;
+    const own = this.ownSource(subject);
+    return examples && subject.examples
+      ? this.afterExamples(own, subject.examples, examples.tokens)
+      : own;
+  }
+
+  private ownSource(subject: Subject): number[] {
     const { tokenizer } = this;
     const { sourceTokens } = this.settings;
     if (!this.writesSections)
@@ -62,7 +70,11 @@ export class Prompter {
   }
 
   /** A decoder's source, after documented functions in the same form. The best comes last. */
-  afterExamples(source: Tokens, examples: readonly Pair[], codeTokens: number): number[] {
+  afterExamples(
+    source: Tokens,
+    examples: NonNullable<Subject['examples']>,
+    codeTokens: number,
+  ): number[] {
     const { prefix } = this.tokenizer.codec;
     const shown = examples
       .toReversed()

@@ -22,6 +22,8 @@ export interface Subject {
   code: string;
   /** Lines that go before the code, where they are known. See `contextOf`. */
   context?: string;
+  /** Documented functions of its project, best first, for a model that reads those. */
+  examples?: (Subject & { summary: string })[];
   /** Absent for a function. */
   scope?: 'class' | 'module';
 }

@@ -112,11 +112,13 @@ export async function evaluate(
   rows: readonly Row[],
   { decoding, sample, summaryOnly }: EvaluationOptions,
   onProgress: (done: number, total: number) => unknown,
+  withExamples: (pairs: Pair[], pool: Pair[]) => Promise<Pair[]>,
 ): Promise<Evaluation & { rows: EvaluatedRow[] }> {
   const { target } = writer.preprocessing;
   const dropped: Dropped = {};
   const functions = rows.filter((row) => row.kind === 'function').filter(({ scope }) => !scope);
-  const pairs = sampleOf(pairsOf(functions, target, dropped), sample);
+  const all = pairsOf(functions, target, dropped);
+  const pairs = await withExamples(sampleOf(all, sample), all);
   if (pairs.length === 0) throw new Error('The data has no documented function to score against.');
 
   const described = pairs.map((pair) => (summaryOnly ? [] : describedParameters(writer, pair)));

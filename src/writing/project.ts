@@ -17,6 +17,8 @@ export interface JudgedDefinition extends Definition {
 
 export interface ProjectFile {
   path: string;
+  /** From its project's root. */
+  inRoot: string;
   /** As it is on disk, BOM and all. */
   text: string;
   definitions: JudgedDefinition[];
@@ -46,7 +48,7 @@ export async function readProject(
   const parse = await loadParser();
   const roots = new Roots(open);
   const conventionsOf = new Map<Root, Conventions>();
-  const files: (ProjectFile & { inRoot: string })[] = [];
+  const files: ProjectFile[] = [];
   const problems: Problem[] = [];
   const isNew = firstSight();
 

@@ -132,7 +132,7 @@ export async function suggest(paths: string[], options: Options): Promise<void> 
   // With nothing to write, neither the engine nor a model is loaded.
   if (unfilled.length > 0) {
     const { runJob } = await import('../job');
-    await runJob(unfilled, jobFor(files[0], options), async (file) => {
+    await runJob(files, unfilled, jobFor(files[0], options), async (file) => {
       withheld.push(...file.withheld.values());
       if (await deliver(file, paths, options))
         done.push(...Array.from(file.offered.values(), ({ gap }) => gap));

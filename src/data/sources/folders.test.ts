@@ -159,6 +159,7 @@ test('a history gives changes of meaning, and none of layout, comments or docstr
       path: 'a.py',
       name: 'f',
       commit: commits[2],
+      about: { message: expect.any(String), time: expect.closeTo(Date.now(), -6) },
       before: 'def f(a,):\n    # why\n    return a, "x"',
       after: 'def f(a):\n    return a, "y"',
     },

@@ -16,6 +16,8 @@ const preprocessingSchema = z.object({
   sourceTokens: z.int().min(3),
   targetTokens: z.int().min(2),
   target: z.enum(TARGETS),
+  /** Only of a model that was trained with examples in its prompts. */
+  examples: z.object({ count: z.int().min(1), tokens: z.int().min(1) }).optional(),
 });
 export type Preprocessing = z.infer<typeof preprocessingSchema>;
 

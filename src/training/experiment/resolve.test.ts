@@ -41,9 +41,9 @@ test("LoRA's settings have defaults, and null turns it off", () => {
 test.each([
   [{ preset: 'pretrained', model: { lora: { baseBits: 5 } } }, /model.lora.baseBits/],
   [{ preset: 'huge' }, /no preset "huge"/],
-  [{ data: { trian: 5 } }, /at data: .*trian/],
+  [{ data: { trian: 5 } }, /data: has no field "trian"/],
   [{ model: { heads: 7 } }, /model.heads: must divide/],
-  [{ encoders: [] }, /"code-code", which is not among the encoders/],
+  [{ encoders: [] }, /arms.ED-Code-Code.encoder: "code-code" is not among the encoders/],
   [{ arms: [{ name: 'a' }, { name: 'a' }] }, /"a" is used twice/],
   [[], /must be a JSON object/],
 ])('%j is refused with its reason', (input, reason) =>

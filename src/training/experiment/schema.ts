@@ -141,6 +141,8 @@ const fields = {
       tokens: count.min(16).max(1024).default(64),
       /** The most functions of one project that they are chosen from. */
       pool: count.default(2000),
+      /** The share of training rows that are shown none, so that the model can do without. */
+      dropout: dropoutSchema.default(0),
     })
     .prefault({}),
   arms: z.array(armSchema).min(1),

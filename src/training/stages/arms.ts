@@ -49,6 +49,7 @@ export function trainPhase(
         base.tokenizer.targetAsSource(target),
       ),
       settings: phase,
+      readsExamples: exampleSource !== undefined,
       from,
       seed,
       orderSeed: deriveSeed(seed, place),

@@ -109,16 +109,21 @@ export class RunContext {
     parameters,
     from,
     codes = [],
-  }: Pick<Training, 'parameters' | 'from' | 'codes'>): Promise<StoredRecord['files']> {
+    readsExamples,
+  }: Pick<Training, 'parameters' | 'from' | 'codes' | 'readsExamples'>): Promise<
+    StoredRecord['files']
+  > {
     const { config, experiment } = this;
     const { adapter, baseBits } = config;
     const { tokenizer, fingerprints, reference } = this.base;
     const { sourceTokens, targetTokens, target } = experiment.data;
+    const { count, tokens } = experiment.examples;
     const preprocessing = {
       splitIdentifiers: tokenizer.splitIdentifiers,
       sourceTokens,
       targetTokens,
       target,
+      examples: readsExamples ? { count, tokens } : undefined,
     };
     const texts = {
       ...(adapter && baseBits && reference

@@ -9,6 +9,7 @@ import {
 import type { Pair } from '../../data/pairs';
 import type { SplitName } from '../../data/rows';
 
+import { Random } from '../../engine/random';
 import { preprocessingOf } from '../../model/files/config';
 import { openModel } from '../../model/files/open';
 import { ModelLoader } from '../../model/loader';
@@ -113,8 +114,13 @@ export function withExamples(
   chosen: readonly Pair[][] | undefined,
 ): Example[] {
   if (!chosen) return examples[split];
-  return examples[split].map(({ source, target }, row) => ({
-    source: prompter.afterExamples(source, chosen[row], experiment.examples.tokens),
-    target,
-  }));
+  const { tokens, dropout } = experiment.examples;
+  const random = new Random(experiment.data.seed, 'examples');
+  return examples[split].map(({ source, target }, row) => {
+    const isDropped = split === 'train' && random.uniform() < dropout;
+    return {
+      source: isDropped ? source : prompter.afterExamples(source, chosen[row], tokens),
+      target,
+    };
+  });
 }

@@ -20,6 +20,8 @@ export interface Training {
   settings: TrainingSettings;
   /** Any functions that it learns from besides those of the training split. */
   codes?: string[];
+  /** Whether its prompts have examples. */
+  readsExamples?: boolean;
   /** The stage that it starts from, and the seed of any weights that neither that nor the base has. */
   from: StoredRecord | undefined;
   seed: number;

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { onDestroy, onMount } from 'svelte';
+  import { onDestroy, onMount, untrack } from 'svelte';
   import type { Problem } from '../../data/rows';
   import { PAGE_ROWS, type ShownRow, type Survey } from '../../data/survey';
   import { datasetProblems } from '../../storage/datasets';
@@ -25,7 +25,7 @@
   let facts = $state.raw<ReturnType<Survey['describe']>>();
   let problems = $state.raw<Problem[]>([]);
   let found = $state.raw({ total: 0, rows: [] as ShownRow[] });
-  const typed = kept('data search', { query: '' });
+  const typed = kept(`search of ${untrack(() => id)}`, { query: '' });
   const subject = $derived(library.nameOf(library.sourceOf(id)));
   let page = $state(0);
 

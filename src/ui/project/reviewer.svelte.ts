@@ -221,7 +221,7 @@ class Reviewer {
           await api.open(settings.backend, settings.hub);
           const { minConfidence } = review;
           const decoding = minConfidence === undefined ? {} : { minConfidence };
-          await api.draftAll(review.model, subjects, { decoding }, proxy(take), proxy(watch));
+          await api.draftAll(review, subjects, { decoding }, proxy(take), proxy(watch));
           return `They are under Project, for ${review.name}.`;
         },
         signal,

@@ -142,7 +142,7 @@ test('bad input gets one clear line and a failing status', async () => {
     [['frobnicate'], 'no command "frobnicate"'],
     [['run', 'quickstart'], '--out'],
     [['run', 'quikstart', '--out', 'x'], 'neither a preset'],
-    [['run', 'bad.json', '--out', 'x'], 'at data.train'],
+    [['run', 'bad.json', '--out', 'x'], 'data.train: must be at least 1'],
     [['run', 'quickstart', '--out', 'x', '--seed', 'one'], 'whole number'],
     [['score', 'rows.jsonl'], 'line 2: the row has no "reference" text'],
     [['score', 'empty.csv'], 'every reference is empty'],

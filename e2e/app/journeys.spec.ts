@@ -7,6 +7,7 @@ import {
   downloaded,
   expectStatus,
   importProject,
+  jobsButton,
   openTab,
   start,
   stored,
@@ -220,7 +221,7 @@ test('benchmark: the peers agree with the lab, and the result exports', async ({
     await page.getByLabel(task, { exact: true }).uncheck();
   await button(page, 'Run the benchmark').click();
   await page.getByRole('link', { name: 'Storage' }).click();
-  await expect(button(page, 'Jobs')).toHaveText('Jobs: done', { timeout: 200_000 });
+  await expect(jobsButton(page)).toHaveText('Jobs: done', { timeout: 200_000 });
   await page.goBack();
   await page.reload();
   await expect(page.getByLabel('stage-a')).not.toBeChecked();

@@ -205,12 +205,12 @@ test('the map searches by description, stays still under the pointer, and keeps 
 }) => {
   const { dataset } = await importProject(page);
   await page.goto(`#/map?data=${dataset}`);
-  await page.getByLabel('Describe a function').fill('Send an invoice.');
+  await page.getByLabel('Describe a function').fill('Close the socket.');
   await button(page, 'Find it').click();
   const neighbours = page
     .getByRole('region', { name: "Neighbours under The lab's encoder" })
     .getByRole('button');
-  await expect(neighbours.first()).toContainText('send_invoice');
+  await expect(neighbours.first()).toContainText('close_socket');
   for (const width of [1280, 390]) {
     await page.setViewportSize({ width, height: 800 });
     await neighbours.last().evaluate((element) => element.scrollIntoView({ block: 'center' }));
@@ -225,7 +225,7 @@ test('the map searches by description, stays still under the pointer, and keeps 
   await page.getByLabel('Search the map').fill('merge_');
   await page.getByLabel('Layout').selectOption('umap');
   await expect(page.getByText('18 functions picked out')).toBeVisible();
-  await expect(neighbours.first()).toContainText('send_invoice');
+  await expect(neighbours.first()).toContainText('close_socket');
 });
 
 test('messages name the true cause', async ({ page }) => {

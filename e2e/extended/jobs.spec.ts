@@ -12,6 +12,7 @@ import {
   fillTrain,
   goToScreen,
   importProject,
+  jobsButton,
   latestRun,
   openTab,
   start,
@@ -44,9 +45,9 @@ test('two exports and an import go on after their screens are left, and the list
   await goToScreen(page, 'Storage');
   await page.getByLabel('Import an archive').setInputFiles('e2e/fixtures/run-format-1.zip');
   await goToScreen(page, 'Benchmark');
-  await expect(button(page, 'Jobs')).toHaveText('Jobs: 3 running');
+  await expect(jobsButton(page)).toHaveText('Jobs: 3 running');
   release();
-  await button(page, 'Jobs').click();
+  await jobsButton(page).click();
   const list = page.getByRole('region', { name: 'Jobs' });
   await expect(list).toContainText('It is the run "micro (2)".');
   await expect.poll(() => files.sort()).toEqual(['micro-ED-Code-Code.zip', 'micro-run.zip']);
@@ -60,9 +61,9 @@ test('an import that is left finishes without pulling the person back', async ({
   await page.getByLabel('Import a folder').setInputFiles(writeFiles(PROJECT, 'project'));
   await goToScreen(page, 'Benchmark');
   release();
-  await expect(button(page, 'Jobs')).toHaveText('Jobs: done');
+  await expect(jobsButton(page)).toHaveText('Jobs: done');
   expect(page.url()).toMatch(/#\/bench$/);
-  await button(page, 'Jobs').click();
+  await jobsButton(page).click();
   await page.getByRole('link', { name: 'Importing project' }).click();
   await expect(page.getByText('1 to 20 of 144')).toBeVisible();
 });
@@ -157,7 +158,7 @@ test('Stop works while another tab holds a shared stage', async ({ page, context
   await expect(
     other.getByText('Waiting for another tab, which is running the stage "Phase 1"'),
   ).toBeVisible();
-  await button(other, 'Jobs').click();
+  await jobsButton(other).click();
   await button(other, 'Stop: Training micro (2)').click();
   await expect(other.getByTestId('status')).toHaveText('stopped', { timeout: 5000 });
 });

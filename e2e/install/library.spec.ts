@@ -57,7 +57,7 @@ test('the examples of the library pass the type checker, and run in Node and in 
     printed.push((await succeed(process.execPath, [script], { cwd })).trim());
   const [scored, found, trained] = printed;
   expect(Number(scored.split(' ').at(-1))).toBeGreaterThan(0.2);
-  expect(found).toBe('send_invoice');
+  expect(found).toBe('close_socket');
   const [first, last] = trained.split(' ').map(Number);
   expect(last).toBeLessThan(first / 2);
 

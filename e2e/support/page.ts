@@ -20,6 +20,7 @@ export const test = base.extend({
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 
+export const jobsButton = (page) => page.getByRole('button', { name: /^Jobs:/ });
 export const openTab = (page, name) => page.getByRole('link', { name, exact: true }).last().click();
 export const goToScreen = (page, name) =>
   page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name }).click();

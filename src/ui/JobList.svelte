@@ -10,12 +10,7 @@
   );
 </script>
 
-<button
-  class="small opener {latest?.state}"
-  popovertarget={panel}
-  aria-label="Jobs"
-  title={latest?.title}
->
+<button class="small opener {latest?.state}" popovertarget={panel} title={latest?.title}>
   Jobs: {summary}
 </button>
 <section
